@@ -1,0 +1,1 @@
+"""From a posed survey to a site."""

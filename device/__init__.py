@@ -1,0 +1,1 @@
+"""What runs on the wearer: the engine's stages, and the site and log formats."""

@@ -1,0 +1,1 @@
+"""Everything that the device can say or vibrate."""

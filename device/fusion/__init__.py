@@ -1,0 +1,1 @@
+"""Where the wearer is in the site, from late fixes and odometry."""

@@ -1,0 +1,15 @@
+"""What fusion tells the guide."""
+
+from dataclasses import dataclass
+
+from device.geometry import Transform
+
+
+@dataclass(frozen=True, slots=True)
+class Belief:
+    """The likeliest placing of the `odom` frame in the site, and the wearer's standard deviations under it."""
+
+    site_from_odom: Transform
+    sigma_m: float
+    sigma_rad: float
+    sure: bool  # confirmed, without a live rival, and tight enough to give a turn from

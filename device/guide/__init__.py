@@ -1,0 +1,1 @@
+"""Routes, and what to tell the wearer along them."""

@@ -1,0 +1,1 @@
+"""Camera fixes: the regressor proposes, geometry confirms, depth verifies."""

@@ -1,0 +1,1 @@
+"""The camera's smooth motion, from the foot, the body IMU and depth."""

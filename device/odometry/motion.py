@@ -1,0 +1,23 @@
+"""What odometry tells the other stages."""
+
+from dataclasses import dataclass
+
+from device.geometry import Array, Transform
+
+
+@dataclass(frozen=True, slots=True)
+class Motion:
+    """The wearer in the `odom` frame, which has z up, drifts slowly and never jumps."""
+
+    t_ns: int
+    odom_from_camera: Transform
+    # The way the body faces and would walk, free of the sway of each step. On a headset the camera may point elsewhere.
+    heading_rad: float
+    speed_m_s: float
+    # Running totals since the start, so that the drift between any two moments is a subtraction.
+    drift_m2: float
+    drift_rad2: float
+
+    @property
+    def position(self) -> Array:
+        return self.odom_from_camera[:3, 3]

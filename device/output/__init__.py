@@ -1,0 +1,1 @@
+"""Turning cues into sound."""

@@ -1,0 +1,20 @@
+"""What differs from one wearer to the next."""
+
+from typing import Literal
+
+import msgspec
+
+Mount = Literal["chest", "head"]
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    mount: Mount = "chest"
+    wearer_height_m: float = 1.85
+    way_width_m: float = 0.7
+    warning_range_m: float = 3.0
+    hazard_alerts: bool = True
+
+    @property
+    def headroom_m(self) -> float:
+        """The height of the walker's way: a head bobs, and may wear a hat."""
+        return self.wearer_height_m + 0.1

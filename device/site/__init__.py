@@ -1,0 +1,1 @@
+"""A mapped building, and the folder that stores it."""

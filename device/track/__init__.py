@@ -1,0 +1,1 @@
+"""The foot's motion, from its IMU."""

@@ -1,0 +1,1 @@
+"""The hardware edge: the readings that sensors give."""

@@ -1,0 +1,68 @@
+"""Everything that reaches the engine from outside, stamped in monotonic nanoseconds.
+
+A stamp is the moment of measurement. Readings arrive a little later, each sensor's in its own order.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from firmware_bridge.camera import ColourImage, DepthImage
+
+SECOND_NS = 1_000_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Tick:
+    """The present time, about twenty times a second. It is the engine's only clock."""
+
+    t_ns: int
+
+
+@dataclass(frozen=True, slots=True)
+class ImuSamples:
+    """One or more samples, a row each: specific force (gravity included) and angular rate."""
+
+    times_ns: NDArray[np.int64]
+    accel_m_s2: NDArray[np.float64]
+    gyro_rad_s: NDArray[np.float64]
+
+    @property
+    def t_ns(self) -> int:
+        return int(self.times_ns[-1])
+
+
+class FootImu(ImuSamples):
+    """From the pod, in its own right-handed axes, at whatever angle it is mounted."""
+
+
+class BodyImu(ImuSamples):
+    """From the camera's IMU, in the camera's optical axes."""
+
+
+@dataclass(frozen=True, slots=True)
+class CameraFrame:
+    """Images taken together. Depth comes about ten times a second; colour may come less often."""
+
+    t_ns: int
+    colour: ColourImage | None
+    depth: DepthImage | None
+
+
+@dataclass(frozen=True, slots=True)
+class GoTo:
+    """The wearer has asked for a place by name."""
+
+    t_ns: int
+    place: str
+
+
+@dataclass(frozen=True, slots=True)
+class Cancel:
+    """The wearer has pressed the button that ends guidance."""
+
+    t_ns: int
+
+
+Reading = Tick | FootImu | BodyImu | CameraFrame | GoTo | Cancel

@@ -1,0 +1,1 @@
+"""The shipped models, with a card and a recipe for each."""

@@ -1,0 +1,1 @@
+"""Speed, beside public peers in the same run."""

@@ -1,0 +1,52 @@
+"""The `handrail` command.
+
+Each subcommand's module has `add_to(commands)`, and imports what is slow inside its `run`, so that help is instant.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from firmware_bridge.errors import InputError
+
+COMMANDS = ("track", "site", "locate", "hazards", "simulate", "replay", "bench")
+WORKBENCH_PACKAGES = ("jinja2", "matplotlib", "moderngl")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}; see `{self.prog} --help`")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # One thread is faster on matrices this small, and sums in one order, which replay relies on.
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ[variable] = "1"
+    parser = _Parser(prog="handrail", description="Map buildings, simulate walks and replay logs for Handrail.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        if os.path.exists(f"{os.path.dirname(__file__)}/{name}.py"):  # until every command has landed
+            importlib.import_module(f"workbench.cli.{name}").add_to(commands)
+    try:
+        options = parser.parse_args(arguments)
+        return options.run(options) or 0
+    except InputError as error:
+        return _refuse(str(error))
+    except BrokenPipeError:
+        return 1
+    except OSError as error:
+        return _refuse(f"{error.filename}: {error.strerror}; check the path" if error.filename else str(error))
+    except ModuleNotFoundError as error:
+        if error.name not in WORKBENCH_PACKAGES:
+            raise
+        return _refuse(f'this command needs {error.name}; run `make setup`, or `pip install ".[workbench]"` in a clone')
+    except KeyboardInterrupt:
+        return 130
+
+
+def _refuse(message: str) -> int:
+    print(f"handrail: {message}", file=sys.stderr)
+    return 2

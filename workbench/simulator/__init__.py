@@ -1,0 +1,1 @@
+"""Buildings, sensors and walkers for trying the engine without hardware."""
