@@ -1,0 +1,138 @@
+"""Ideal colour and depth images of a building, drawn by moderngl on EGL with no display."""
+
+import os
+from functools import cache
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from device.geometry import Transform, apply, invert
+from firmware_bridge.camera import Intrinsics
+from firmware_bridge.errors import InputError
+from workbench.simulator import textures
+from workbench.simulator.building import Building
+from workbench.simulator.mesh import VERTICES_PER_BOX, box_mesh, light_map
+
+NEAR_M, FAR_M = 0.05, 50.0
+DEPTH_FAR_M = 8.0
+
+_VERTEX_SHADER = """#version 330
+uniform mat4 camera_from_world, clip_from_camera;
+in vec3 position, normal, texel; in float glossy;
+out vec3 world, seen; out vec2 place; flat out float layer, gloss, shade; flat out vec3 facing;
+void main() {
+    world = position + 0.2 * normal;  // a wall takes the light of the side that it faces
+    seen = (camera_from_world * vec4(position, 1)).xyz;
+    facing = mat3(camera_from_world) * normal;
+    place = texel.xy; layer = texel.z; gloss = glossy;
+    shade = 0.8 + dot(normal, vec3(0.07, 0.12, 0.15));
+    gl_Position = clip_from_camera * vec4(seen, 1);
+}"""
+_COLOUR_SHADER = """#version 330
+uniform sampler2DArray materials; uniform sampler2D light; uniform vec2 extent; uniform vec3 gain;
+in vec3 world; in vec2 place; flat in float layer, shade; out vec4 colour;
+void main() {
+    colour = vec4(texture(materials, vec3(place, layer)).rgb * gain * shade * texture(light, world.xy / extent).r, 1);
+}"""
+_DEPTH_SHADER = """#version 330
+in vec3 seen; flat in vec3 facing; flat in float gloss; out vec4 surface;
+void main() { surface = vec4(seen.z, abs(dot(normalize(seen), facing)), gloss, 1); }"""
+
+
+@cache
+def _context() -> moderngl.Context:
+    os.environ.setdefault("LP_NUM_THREADS", "0")  # walks run side by side, so Mesa's own threads only compete
+    try:
+        context = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
+    except Exception as error:  # moderngl raises nothing narrower
+        raise InputError(f"OpenGL could not start through EGL ({error}); `make setup` installs Mesa") from error
+    context.gc_mode = "auto"
+    context.enable(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
+    context.front_face = "cw"  # optical axes have y down
+    return context
+
+
+class Renderer:
+    def __init__(self, building: Building, photographs: list[textures.Picture]) -> None:
+        self._gl = gl = _context()
+        boxes = building.boxes()
+        layers = {material: layer for layer, material in enumerate(dict.fromkeys(box.material for box in boxes))}
+        mesh = box_mesh(boxes, layers)
+        corners = mesh[:, :3].reshape(len(boxes), VERTICES_PER_BOX, 3)
+        self._low, self._high = corners.min(axis=1), corners.max(axis=1)
+        self._indices, vertices = gl.buffer(reserve=4 * len(mesh), dynamic=True), gl.buffer(mesh)
+        self._colour_pass = self._pass(_COLOUR_SHADER, vertices)
+        self._depth_pass = self._pass(_DEPTH_SHADER, vertices)
+
+        pictures = np.stack([textures.texture(material, building.seed, photographs) for material in layers])
+        self._materials = gl.texture_array((textures.SIZE, textures.SIZE, len(layers)), 3, pictures.tobytes())
+        self._materials.build_mipmaps()
+        self._materials.filter = (moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR)
+        light = light_map(building)
+        self._light = gl.texture(light.shape[::-1], 1, light.tobytes())
+        self._light.repeat_x = self._light.repeat_y = False
+        self._colour_pass.program["light"] = 1
+        self._colour_pass.program["extent"] = (building.layout.outline.x1, building.layout.outline.y1)
+        self._tint = np.array(building.light_tint)
+        self._targets: dict[tuple[int, int, str], moderngl.Framebuffer] = {}
+
+    def colour(self, world_from_camera: Transform, camera: Intrinsics, exposure: float) -> NDArray[np.uint8]:
+        """Blue, green, red and a spare channel."""
+        self._materials.use(0)
+        self._light.use(1)
+        self._colour_pass.program["gain"] = tuple(self._tint * exposure)
+        return self._draw(self._colour_pass, world_from_camera, camera, FAR_M, "f1", np.uint8)
+
+    def surfaces(self, world_from_camera: Transform, camera: Intrinsics) -> NDArray[np.float32]:
+        """For each pixel: depth (0 for nothing), the cosine of incidence, 1 on glossy floor, and a spare channel."""
+        return self._draw(self._depth_pass, world_from_camera, camera, DEPTH_FAR_M, "f4", np.float32)
+
+    def _pass(self, fragment_shader: str, vertices: moderngl.Buffer) -> moderngl.VertexArray:
+        program = self._gl.program(_VERTEX_SHADER, fragment_shader)
+        attributes = {"position": 3, "normal": 3, "texel": 3, "glossy": 1}
+        used = [name for name in attributes if name in program]
+        layout = " ".join(f"{size}f" if name in used else f"{size}x4" for name, size in attributes.items())
+        return self._gl.vertex_array(program, [(vertices, layout, *used)], self._indices)
+
+    def _draw(
+        self, stage: moderngl.VertexArray, pose: Transform, camera: Intrinsics, far_m: float, format_: str, dtype: type
+    ) -> NDArray:
+        size = (camera.width, camera.height)
+        if (*size, format_) not in self._targets:
+            self._targets[*size, format_] = self._gl.simple_framebuffer(size, dtype=format_)
+        target, camera_from_world = self._targets[*size, format_], invert(pose)
+        target.use()
+        target.clear()
+        stage.program["camera_from_world"] = tuple(camera_from_world.T.ravel())
+        stage.program["clip_from_camera"] = tuple(_projection(camera, far_m).T.ravel())
+        indices = self._visible(pose, camera, far_m)[:, None] * VERTICES_PER_BOX + np.arange(VERTICES_PER_BOX)
+        self._indices.write(indices.astype(np.int32))
+        stage.render(vertices=indices.size)
+        pixels: NDArray = np.empty((camera.height, camera.width, 4), dtype)
+        target.read_into(pixels, components=4, dtype=format_)
+        return pixels
+
+    def _visible(self, world_from_camera: Transform, camera: Intrinsics, far_m: float) -> NDArray[np.intp]:
+        """The boxes that reach into the view, nearest first, so that few hidden pixels are shaded."""
+        eye = world_from_camera[:3, 3]
+        across, down = camera.width / camera.fx * 0.55, camera.height / camera.fy * 0.55
+        sides = np.array([[1, 0, across], [-1, 0, across], [0, 1, down], [0, -1, down]])
+        inward = apply(world_from_camera, sides) - eye
+        reach = ((self._low + self._high) / 2 - eye) @ inward.T + (self._high - self._low) / 2 @ np.abs(inward).T
+        distance = np.linalg.norm(np.clip(eye, self._low, self._high) - eye, axis=1)
+        shown = np.flatnonzero((reach.min(axis=1) > 0) & (distance < far_m))
+        return shown[np.argsort(distance[shown], kind="stable")]
+
+
+def _projection(camera: Intrinsics, far_m: float) -> Transform:
+    """Row 0 of the image is row 0 of the frame buffer, and whole pixel coordinates are pixel centres."""
+    span = far_m - NEAR_M
+    return np.array(
+        [
+            [2 * camera.fx / camera.width, 0, (2 * camera.cx + 1) / camera.width - 1, 0],
+            [0, 2 * camera.fy / camera.height, (2 * camera.cy + 1) / camera.height - 1, 0],
+            [0, 0, (far_m + NEAR_M) / span, -2 * far_m * NEAR_M / span],
+            [0, 0, 1, 0],
+        ]
+    )

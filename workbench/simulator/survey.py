@@ -1,0 +1,108 @@
+"""A technician's survey of a simulated building, written as the posed sequence that `site build` reads."""
+
+import csv
+import math
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.spatial.transform import Rotation
+from tqdm import tqdm
+
+from calibration.sequence import CAMERA_FIELDS
+from calibration.tum import seconds_text, write_trajectory
+from device.geometry import BODY_FROM_OPTICAL, Transform, rigid, wrap_angle
+from firmware_bridge.readings import SECOND_NS
+from workbench.simulator.building import Building
+from workbench.simulator.camera import Camera
+from workbench.simulator.layout import Corridor, Room
+from workbench.simulator.renderer import Renderer
+from workbench.simulator.textures import Picture
+
+STEP_M = 0.6
+GLANCES_RAD = np.radians([0, 40, 0, -40])
+POSE_ERROR_M, POSE_ERROR_RAD = 0.01, math.radians(0.15)
+PAN_RAD_S = 0.5
+
+Stand = tuple[float, float, float]  # x, y and the way that the camera faces
+
+
+def write_survey(building: Building, photographs: list[Picture], folder: Path) -> None:
+    rng = np.random.default_rng([building.seed, 1])
+    camera = Camera(Renderer(building, photographs), rng)
+    stands = [stand for hall in building.layout.corridors for stand in _corridor(hall)]
+    stands += [stand for room in building.open_rooms for stand in _room(room)]
+    poses = [_held(stand, rng) for stand in stands]
+    write_sequence(folder, camera, poses, rng)
+    with (folder / "places.csv").open("w", newline="") as places:
+        csv.writer(places).writerows(
+            [("name", "x", "y", "z"), *((room.name, *room.spot, 0) for room in building.open_rooms)]
+        )
+
+
+def write_sequence(folder: Path, camera: Camera, poses: list[Transform], rng: np.random.Generator) -> None:
+    """Film from each pose, and record the poses as a good mapping rig would: a little wrong."""
+    stamps = [index * SECOND_NS // 2 for index in range(len(poses))]
+    for kind, suffix in (("rgb", "jpg"), ("depth", "png")):
+        (folder / kind).mkdir(parents=True)
+        (folder / f"{kind}.txt").write_text("".join(f"{seconds_text(t)} {kind}/{t}.{suffix}\n" for t in stamps))
+    for t_ns, pose in zip(tqdm(stamps, "Surveying", unit="frame", mininterval=1), poses, strict=True):
+        earlier = pose @ rigid(Rotation.from_rotvec(rng.normal(0, PAN_RAD_S * 0.01, 3)).as_matrix())
+        (folder / f"rgb/{t_ns}.jpg").write_bytes(camera.colour(pose, earlier, 0.01).encoded)
+        cv2.imwrite(str(folder / f"depth/{t_ns}.png"), camera.depth(pose).millimetres)
+    errors = [
+        rigid(Rotation.from_rotvec(rng.normal(0, POSE_ERROR_RAD, 3)).as_matrix(), rng.normal(0, POSE_ERROR_M, 3))
+        for _ in poses
+    ]
+    write_trajectory(folder / "groundtruth.txt", zip(stamps, np.array(poses) @ errors, strict=True))
+    colour, depth = camera.colour_intrinsics, camera.depth_intrinsics
+    values = (
+        colour.fx,
+        colour.fy,
+        colour.cx,
+        colour.cy,
+        *colour.distortion,
+        1000,
+        colour.width,
+        colour.height,
+        depth.width,
+        depth.height,
+    )
+    (folder / "camera.txt").write_text(f"# {CAMERA_FIELDS}\n{' '.join(map(str, values))}\n")
+
+
+def _held(stand: Stand, rng: np.random.Generator) -> Transform:
+    angles = [stand[2], math.radians(14), 0] + rng.normal(0, np.radians([3, 4, 1.5]))
+    position = (stand[0], stand[1], 1.45) + rng.normal(0, 0.03, 3)
+    return rigid(Rotation.from_euler("ZYX", angles).as_matrix() @ BODY_FROM_OPTICAL, position)
+
+
+def _corridor(hall: Corridor) -> Iterator[Stand]:
+    """Down the middle and back, glancing to each side."""
+    (x, y), inside = hall.rect.centre, hall.rect.grown(-1.0)
+    ends = [(inside.x0, y), (inside.x1, y)] if hall.along_x else [(x, hall.rect.y0 - 1.0), (x, hall.rect.y1 + 1.0)]
+    for index, (x, y, heading) in enumerate(_walk([*ends, ends[0]])):
+        yield x, y, heading + GLANCES_RAD[index % len(GLANCES_RAD)]
+
+
+def _room(room: Room) -> Iterator[Stand]:
+    """In from the middle of the corridor, once round on the spot, and out again."""
+    outside = (room.door_x, room.door_y - room.inward)
+    yield from _walk([outside, room.threshold, room.spot])
+    yield from ((*room.spot, heading) for heading in np.arange(0, math.tau, math.tau / 12))
+    yield from _walk([room.spot, room.threshold, outside])
+
+
+def _walk(points: list[tuple[float, float]]) -> Iterator[Stand]:
+    heading = None
+    for start, end in pairwise(points):
+        before, heading = heading, math.atan2(end[1] - start[1], end[0] - start[0])
+        if before is not None:
+            turn = wrap_angle(heading - before)
+            yield from ((*start, before + turn * share) for share in np.linspace(0, 1, int(abs(turn) / 0.6) + 1)[1:-1])
+        yield from (
+            (x, y, heading)
+            for x, y in np.linspace(start, end, math.ceil(math.dist(start, end) / STEP_M), endpoint=False)
+        )
