@@ -1,0 +1,1 @@
+"""Building what a site looks like, and training its regressor."""

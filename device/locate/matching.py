@@ -1,0 +1,124 @@
+"""Pairs of a corner and a 3D point that look the same: anywhere in the image, or near where a pose puts the point."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from device.geometry import Array, Transform
+from device.locate.pnp import moved
+
+LEAST_LIKENESS = 0.6  # the cosine between two descriptors
+RATIO = 0.85  # of the squared distances to the best corner and to the best elsewhere
+SAME_SPOT_PX = 3.0
+SCALE_SLACK = 1.7
+
+
+@dataclass(frozen=True, slots=True)
+class Landmarks:
+    points: Array  # a row each: x, y, z in the site, range from its keyframe, and the width of a pixel there in m
+    descriptors: NDArray[np.float32]
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """A row for each pair, the most alike first."""
+
+    corners: Array
+    points: Array
+
+    def __len__(self) -> int:
+        return len(self.corners)
+
+    def __getitem__(self, rows: NDArray[np.bool_]) -> "Matches":
+        return Matches(self.corners[rows], self.points[rows])
+
+
+def match_anywhere(corners: Array, descriptors: NDArray[np.float32], landmarks: Landmarks) -> Matches:
+    likeness = landmarks.descriptors @ descriptors.T
+    if not likeness.size:
+        return Matches(corners[:0], landmarks.points[:0])
+    return _one_for_each_corner(corners, landmarks, *_best_anywhere(corners, landmarks.points, likeness))
+
+
+def match_near(
+    corners: Array,
+    descriptors: NDArray[np.float32],
+    landmarks: Landmarks,
+    camera_from_site: Transform,
+    reach_m: float,
+    reach_rad: float,
+) -> Matches:
+    """`corners` must be sorted by x. The reaches say how wrong the pose may be."""
+    found = _best_near(
+        corners, descriptors, landmarks.points, landmarks.descriptors, camera_from_site, reach_m, reach_rad
+    )
+    return _one_for_each_corner(corners, landmarks, *found)
+
+
+def _one_for_each_corner(corners: Array, landmarks: Landmarks, chosen: NDArray[np.int64], likeness: Array) -> Matches:
+    """`likeness` has a row for each point: that of its chosen corner, and of the runner-up."""
+    best, second = likeness.T
+    kept = np.flatnonzero((best > LEAST_LIKENESS) & (1 - best < RATIO * (1 - second)))
+    kept = kept[np.argsort(-best[kept], kind="stable")]
+    kept = kept[np.sort(np.unique(chosen[kept], return_index=True)[1])]
+    return Matches(corners[chosen[kept]], landmarks.points[kept])
+
+
+@njit(cache=True, inline="always")
+def _consider(corners: Array, n: int, value: float, chosen: NDArray[np.int64], likeness: Array, point: int) -> None:
+    """Keep a point's best corner and its runner-up. The same corner at another scale is no rival."""
+    held = chosen[point]
+    gap = max(abs(corners[n, 0] - corners[held, 0]), abs(corners[n, 1] - corners[held, 1]))
+    if gap > SAME_SPOT_PX * max(corners[n, 2], corners[held, 2]):
+        likeness[point, 1] = min(value, likeness[point, 0])
+    if value > likeness[point, 0]:
+        chosen[point], likeness[point, 0] = n, value
+
+
+@njit(cache=True, error_model="numpy")
+def _best_anywhere(corners: Array, points: Array, table: NDArray[np.float32]) -> tuple[NDArray[np.int64], Array]:
+    chosen, likeness = np.zeros(len(points), np.int64), np.zeros((len(points), 2))
+    for point in range(len(points)):
+        bar = 0.5
+        for n in range(len(corners)):
+            if table[point, n] > bar:
+                zoom = corners[n, 2] * corners[n, 3] / points[point, 4]
+                if zoom == 0 or 1 / SCALE_SLACK < zoom < SCALE_SLACK:
+                    _consider(corners, n, table[point, n], chosen, likeness, point)
+                    bar = max(bar, likeness[point, 1])
+    return chosen, likeness
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _best_near(
+    corners: Array,
+    descriptors: NDArray[np.float32],
+    points: Array,
+    point_descriptors: NDArray[np.float32],
+    camera_from_site: Transform,
+    reach_m: float,
+    reach_rad: float,
+) -> tuple[NDArray[np.int64], Array]:
+    chosen, likeness = np.zeros(len(points), np.int64), np.zeros((len(points), 2))
+    for point in range(len(points)):
+        x, y, z = moved(camera_from_site, points[point, 0], points[point, 1], points[point, 2])
+        if z < 0.1:
+            continue
+        u, v, pixel_rad = x / z, y / z, points[point, 4] / z
+        reach, slack = reach_rad + reach_m / z + 2 * pixel_rad, SCALE_SLACK + reach_m / z
+        first, last = 0, len(corners)
+        while first < last:
+            middle = (first + last) // 2
+            first, last = (middle + 1, last) if corners[middle, 0] < u - reach else (first, middle)
+        for n in range(first, len(corners)):
+            if corners[n, 0] > u + reach:
+                break
+            if abs(corners[n, 1] - v) < reach and pixel_rad / slack < corners[n, 2] < pixel_rad * slack:
+                value = np.float32(0)
+                for k in range(descriptors.shape[1]):
+                    value += descriptors[n, k] * point_descriptors[point, k]
+                if value > likeness[point, 1]:
+                    _consider(corners, n, value, chosen, likeness, point)
+    return chosen, likeness

@@ -1,0 +1,102 @@
+"""The depth and appearance tests: lay keyframes over the live view at a pose, and see whether they agree."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from device.geometry import Array, Transform
+from device.locate.pnp import moved
+from device.locate.sight import View
+
+BLOCK_PX = 8
+NOISE_VARIANCE = 9.0  # grey levels squared; a block with less than this is blank
+UNSEEN, UNMEASURED, HIDDEN, MISSING, AGREES = range(5)  # what a live pixel says of the site's surface there
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    """The first three are shares of the live view."""
+
+    agreeing: float
+    hidden: float  # something new stands in front of the site's surface, which proves little
+    missing: float  # the camera sees through the site's surface
+    likeness: float  # the correlation of the images, block by block, wherever either shows anything
+
+
+def compare(live: View, keyframes: Iterable[tuple[View, Transform]]) -> Agreement:
+    """Each keyframe comes with its `camera_from_keyframe`."""
+    # Only a surface that is missing from a pixel's whole neighbourhood counts, so that outlines do not.
+    nearest_mm = cv2.erode(live.depth_mm - np.uint16(1), np.ones((3, 3), np.uint8))
+    verdicts, blocks = np.zeros(live.grey.shape, np.uint8), []
+    for view, camera_from_keyframe in keyframes:
+        warped = _warp(view.optics, view.depth_mm, camera_from_keyframe, live.optics)
+        blocks.append(_overlay(warped, view.grey, live.depth_mm, nearest_mm, live.grey, verdicts).reshape(-1, 6))
+    shares = np.bincount(verdicts.ravel(), minlength=5) / verdicts.size
+    return Agreement(shares[AGREES], shares[HIDDEN], shares[MISSING], _likeness(np.concatenate(blocks)))
+
+
+def _likeness(sums: Array) -> float:
+    count, *totals = sums[sums[:, 0] >= BLOCK_PX**2 / 3].T
+    ours, theirs, ours_squared, theirs_squared, product = np.array(totals) / count
+    our_variance, their_variance = ours_squared - ours**2, theirs_squared - theirs**2
+    correlation = (product - ours * theirs) / np.sqrt((our_variance + 1) * (their_variance + 1))
+    busiest = np.maximum(our_variance, their_variance)
+    weights = count * busiest / (busiest + 10 * NOISE_VARIANCE)
+    return float(weights @ correlation / (weights.sum() + BLOCK_PX**2 / 2))
+
+
+@njit(cache=True, error_model="numpy")
+def _warp(
+    optics: NDArray[np.float32], depth_mm: NDArray[np.uint16], live_from_view: Transform, live: NDArray[np.float32]
+) -> Array:
+    """For each pixel of a view: its column, row and depth in the live view, and its own depth."""
+    warped = np.zeros((depth_mm.shape[0], depth_mm.shape[1], 4))
+    for row in range(depth_mm.shape[0]):
+        for column in range(depth_mm.shape[1]):
+            own = depth_mm[row, column] / 1000
+            across, down = (column - optics[2]) / optics[0], (row - optics[3]) / optics[1]
+            x, y, z = moved(live_from_view, across * own, down * own, own)
+            if own > 0 and z > 0.2:
+                warped[row, column, 0], warped[row, column, 1] = live[0] * x / z + live[2], live[1] * y / z + live[3]
+                warped[row, column, 2], warped[row, column, 3] = z, own
+    return warped
+
+
+@njit(cache=True, error_model="numpy")
+def _overlay(
+    warped: Array,
+    grey: NDArray[np.uint8],
+    live_mm: NDArray[np.uint16],
+    nearest_mm: NDArray[np.uint16],
+    live_grey: NDArray[np.uint8],
+    verdicts: NDArray[np.uint8],
+) -> Array:
+    """Raise each live pixel's verdict, and give each block's sums for correlating the two images."""
+    height, width = live_grey.shape
+    sums = np.zeros((height // BLOCK_PX, width // BLOCK_PX, 6))
+    for row in range(height):
+        for column in range(width):
+            u, v, z = warped[row, column, 0], warped[row, column, 1], warped[row, column, 2]
+            if z == 0 or not (0 <= u < width - 1 and 0 <= v < height - 1):
+                continue
+            i, j = round(v), round(u)
+            slack = 0.06 + 0.03 * z + 0.004 * (z**2 + warped[row, column, 3] ** 2)
+            if live_mm[i, j] == 0:
+                verdict = UNMEASURED
+            elif live_mm[i, j] / 1000 < z - slack:
+                verdict = HIDDEN
+            else:
+                verdict = MISSING if nearest_mm[i, j] / 1000 > z + slack else AGREES
+            verdicts[i, j] = max(verdicts[i, j], verdict)
+            if verdict in (UNMEASURED, AGREES):
+                top, left = int(v), int(u)
+                upper = live_grey[top, left] * (left + 1 - u) + live_grey[top, left + 1] * (u - left)
+                lower = live_grey[top + 1, left] * (left + 1 - u) + live_grey[top + 1, left + 1] * (u - left)
+                ours, theirs = upper + (lower - upper) * (v - top), float(grey[row, column])
+                for k, term in enumerate((1.0, ours, theirs, ours * ours, theirs * theirs, ours * theirs)):
+                    sums[row // BLOCK_PX, column // BLOCK_PX, k] += term
+    return sums
