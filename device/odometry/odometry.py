@@ -1,0 +1,175 @@
+"""The wearer's smooth relative motion, from whichever of the foot, the body IMU and the depth image are working."""
+
+import math
+
+import numpy as np
+
+from device.geometry import GRAVITY_M_S2, Array, about_z, rigid, wrap_angle
+from device.odometry.filter import GYRO_BIAS, POSITION, VELOCITY, YAW, Filter, facing_rad
+from device.odometry.footing import Footing
+from device.odometry.heading import Clues, Heading
+from device.odometry.inertial import Samples
+from device.odometry.level import USUAL_UP, find_up
+from device.odometry.motion import Motion
+from device.odometry.sight import Sight
+from device.odometry.surfels import Surfels, surfels_of
+from device.settings import Settings
+from device.track.stride import FootState, Stride
+from firmware_bridge.camera import DepthImage
+from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame
+
+LAG_NS = 250_000_000  # the filter stays this far back, so that a late frame still finds it waiting
+STEP_NS = 100_000_000
+LEVELLING_NS = 200_000_000
+PATIENCE_NS = 400_000_000  # for a better source of up
+UNKNOWN_TILT_RAD = 0.15
+EASING_S = 0.5
+# Errors that last, which the filter takes for noise: of scale, for each metre, and of the gyroscope's bias.
+SCALE_M2_PER_M, BIAS_LASTS_S = 1e-3, 15.0
+
+
+class Odometry:
+    def __init__(self, settings: Settings) -> None:
+        self._samples, self._sight, self._footing = Samples(), Sight(), Footing()
+        self._heading = Heading(settings.mount)
+        self._filter: Filter | None = None
+        self._first_ns: int | None = None
+        self._depth: DepthImage | None = None
+        self._settled_ns = 0
+        self._foot_rad: float | None = None
+        self._owed_rad = 0.0
+        self._owed = np.zeros(3)  # corrections that have yet to be eased into the output
+
+    def add_body(self, samples: BodyImu) -> None:
+        self._samples.add(samples)
+
+    def add_foot(self, state: FootState, strides: list[Stride]) -> None:
+        self._footing.add(state, strides)
+
+    def add_frame(self, frame: CameraFrame) -> Motion | None:
+        """The motion at the frame's own stamp; None if up is not yet known, or the frame is over 0.25 s late."""
+        seen = self._surfels(frame.depth)
+        filter_ = self._filter or self._start(frame.t_ns, seen)
+        if filter_ is None or frame.t_ns < filter_.t_ns:
+            return None
+        self._advance(filter_, frame.t_ns)
+        if seen is not None:
+            if not filter_.inertial and filter_.tilt_sigma_rad > UNKNOWN_TILT_RAD and (up := find_up(seen)) is not None:
+                filter_.level(up, 0.05)
+                self._sight.forget()
+            self._owed += self._sight.add(filter_, seen)
+        return self._motion(filter_, frame.t_ns, filter_.state, filter_.rotation)
+
+    def at(self, now_ns: int) -> Motion | None:
+        """The freshest motion. Call it on every tick."""
+        filter_ = self._filter or self._start(now_ns, None)
+        if filter_ is None:
+            return None
+        if now_ns - filter_.t_ns >= LAG_NS + STEP_NS:
+            self._advance(filter_, now_ns - LAG_NS)
+        state, rotation = filter_.ahead(max(now_ns, filter_.t_ns), self._samples)
+        return self._motion(filter_, now_ns, state, rotation)
+
+    def _surfels(self, depth: DepthImage | None) -> Surfels | None:
+        """A frozen camera repeats its image exactly, and would say that the wearer has stopped."""
+        if depth is None or (self._depth and np.array_equal(depth.millimetres, self._depth.millimetres)):
+            return None
+        self._depth = depth
+        return surfels_of(depth)
+
+    def _start(self, t_ns: int, seen: Surfels | None) -> Filter | None:
+        """Up comes from the IMU, or else from level surfaces; with the foot alone, the camera is assumed."""
+        self._first_ns = t_ns if self._first_ns is None else self._first_ns
+        waited_ns = t_ns - self._first_ns
+        if (felt := self._felt_up(t_ns)) is not None:
+            still = self._still(t_ns)
+            self._filter = Filter(t_ns, felt, 0.03 if still else 0.12, 0.1 if still else 0.8)
+            self._filter.inertial = True
+        elif seen is not None and waited_ns >= PATIENCE_NS and (up := find_up(seen)) is not None:
+            self._filter = Filter(t_ns, up, 0.05, 0.5)
+        elif waited_ns >= 2 * PATIENCE_NS and self._footing.present(t_ns):
+            self._filter = Filter(t_ns, USUAL_UP, 2 * UNKNOWN_TILT_RAD, 0.5)
+        self._settled_ns = t_ns
+        return self._filter
+
+    def _felt_up(self, t_ns: int) -> Array | None:
+        recent = self._samples.between(t_ns - LEVELLING_NS, t_ns)
+        if len(recent) < 4 or not self._samples.cover(t_ns - LEVELLING_NS, t_ns):
+            return None
+        force = recent[:, :3].mean(axis=0)
+        return force / math.hypot(*force) if math.hypot(*force) > GRAVITY_M_S2 / 2 else None
+
+    def _still(self, t_ns: int) -> bool:
+        """Walking shakes the body at every step."""
+        force = self._samples.between(t_ns - 7 * STEP_NS, t_ns)[:, :3]
+        return len(force) >= 4 and float(force.var(axis=0).sum()) < 0.2**2
+
+    def _advance(self, filter_: Filter, t_ns: int) -> None:
+        if t_ns <= filter_.t_ns:
+            return
+        span_s, was_inertial = (t_ns - filter_.t_ns) / SECOND_NS, filter_.inertial
+        filter_.advance(t_ns, self._samples)
+        returned = filter_.inertial and not was_inertial and filter_.tilt_sigma_rad > UNKNOWN_TILT_RAD
+        if returned and (up := self._felt_up(t_ns)) is not None:
+            filter_.level(up, 0.12)
+            self._sight.forget()
+        self._turn_with_foot(filter_, span_s)
+        self._owed = self._owed * math.exp(-span_s / EASING_S) - filter_.state[POSITION]
+        self._footing.correct(filter_)
+        if t_ns - self._settled_ns >= SECOND_NS // 2:
+            self._settle(filter_, (t_ns - self._settled_ns) / SECOND_NS)
+            self._settled_ns = t_ns
+        self._owed += filter_.state[POSITION]
+
+    def _blind(self, t_ns: int) -> bool:
+        return self._sight.aligned_ns is None or t_ns - self._sight.aligned_ns > 3 * STEP_NS
+
+    def _turn_with_foot(self, filter_: Filter, span_s: float) -> None:
+        """When nothing else sees the camera turn, it goes round with the foot."""
+        foot = self._footing.latest
+        if foot is None or not self._footing.present(filter_.t_ns):
+            self._foot_rad = None
+        elif foot.at_rest:
+            self._owed_rad += 0 if self._foot_rad is None else wrap_angle(foot.yaw_rad - self._foot_rad)
+            self._foot_rad = foot.yaw_rad
+        if filter_.inertial or not self._blind(filter_.t_ns) or self._foot_rad is None:
+            self._owed_rad = 0.0
+            return
+        turn_rad = self._owed_rad * (1 - math.exp(-span_s / 0.2))
+        self._owed_rad -= turn_rad
+        filter_.rotation = about_z(turn_rad) @ filter_.rotation
+        filter_.restart(YAW, 0.0, 0.012)
+
+    def _settle(self, filter_: Filter, span_s: float) -> None:
+        """Twice a second: what standing and walking say about speed, and the accounts of drift."""
+        t_ns, speed_m_s = filter_.t_ns, math.hypot(*filter_.state[VELOCITY])
+        if self._footing.standing(t_ns) or (filter_.inertial and self._still(t_ns)):
+            filter_.observe(VELOCITY, 0.0, 0.08, gate=25)
+            rates = self._samples.between(t_ns - 5 * STEP_NS, t_ns)[:, 3:]
+            if filter_.inertial and self._blind(t_ns) and len(rates) and rates.std(axis=0).max() < 0.01:
+                filter_.observe(GYRO_BIAS, rates.mean(axis=0), 0.004, gate=12)
+        elif self._blind(t_ns) and not self._footing.present(t_ns):
+            filter_.observe(VELOCITY, 0.0, (3.0, 3.0, 0.3))
+            filter_.drift_m2 += span_s
+        up = filter_.rotation[2]
+        filter_.drift_rad2 += (
+            filter_.inertial * up @ filter_.covariance[GYRO_BIAS, GYRO_BIAS] @ up * BIAS_LASTS_S * span_s
+        )
+        filter_.drift_m2 += SCALE_M2_PER_M * speed_m_s * span_s
+        filter_.settle()
+
+    def _motion(self, filter_: Filter, t_ns: int, state: Array, rotation: Array) -> Motion:
+        foot, footing = self._footing.latest, self._footing
+        foot_rad = foot.yaw_rad if foot and footing.present(t_ns) and foot.at_rest else None
+        stepping = footing.stepping(t_ns) if footing.present(t_ns) else None
+        clues = Clues(t_ns, facing_rad(rotation), complex(*state[VELOCITY][:2]), foot_rad, stepping)
+        self._heading.update(clues, footing.stride_s)
+        owed = self._owed * math.exp((filter_.t_ns - t_ns) / SECOND_NS / EASING_S)
+        return Motion(
+            t_ns,
+            rigid(rotation, state[POSITION] - owed),
+            self._heading.heading_rad,
+            self._heading.speed_m_s,
+            float(filter_.drift_m2),
+            float(filter_.drift_rad2),
+        )
