@@ -1,0 +1,76 @@
+"""Which cue has the wearer's ear, or the motors, at each moment."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from device.cues.cue import Cue, Priority
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    cue: Cue
+    start_ns: int
+    end_ns: int
+
+
+class SpeechQueue:
+    """The most urgent cue plays first and cuts in; a stale one never starts. A fault that is cut short is said again.
+
+    `duration_ns` gives how long a cue takes on this output, or 0 when it has nothing for it.
+    """
+
+    def __init__(self, duration_ns: Callable[[Cue], int]) -> None:
+        self._duration_ns = duration_ns
+        self._waiting: list[Cue] = []
+        self.playing: Played | None = None
+
+    def offer(self, cue: Cue) -> None:
+        if self._duration_ns(cue):
+            self._waiting.append(cue)
+
+    def advance(self, now_ns: int) -> Played | None:
+        """What starts now, in place of whatever was playing."""
+        if self.playing and self.playing.end_ns <= now_ns:
+            self.playing = None
+        self._waiting = [cue for cue in self._waiting if cue.expires_ns >= now_ns]
+        first = min(self._waiting, key=lambda cue: cue.priority, default=None)
+        if first is None or (self.playing and not _cuts_in(first, self.playing)):
+            return None
+        self._waiting.remove(first)
+        if self.playing and self.playing.cue.priority == Priority.FAULT:
+            self._waiting.insert(0, self.playing.cue)
+        # What was meant for someone who was still walking is void once they have been given something more urgent.
+        self._waiting = [cue for cue in self._waiting if cue.priority <= Priority.FAULT or cue.t_ns >= first.t_ns or _is_lasting(cue)]
+        self.playing = Played(first, now_ns, now_ns + self._duration_ns(first))
+        return self.playing
+
+
+def _is_lasting(cue: Cue) -> bool:
+    """News, such as an arrival, stays true for seconds; an instruction does not."""
+    return cue.expires_ns - cue.t_ns > 3_000_000_000
+
+
+def _cuts_in(cue: Cue, playing: Played) -> bool:
+    if cue.priority != playing.cue.priority:
+        return cue.priority < playing.cue.priority
+    return cue.t_ns > playing.start_ns and not _is_lasting(cue) and not _is_lasting(playing.cue)
+
+
+def schedule(cues: Iterable[Cue], duration_ns: Callable[[Cue], int]) -> list[Played]:
+    """When each of a walk's cues was heard, and until when."""
+    queue, played = SpeechQueue(duration_ns), list[Played]()
+
+    def advance(now_ns: int) -> None:
+        if started := queue.advance(now_ns):
+            if played:
+                played[-1] = replace(played[-1], end_ns=min(played[-1].end_ns, now_ns))
+            played.append(started)
+
+    for cue in cues:
+        while queue.playing and queue.playing.end_ns < cue.t_ns:
+            advance(queue.playing.end_ns)
+        queue.offer(cue)
+        advance(cue.t_ns)
+    while queue.playing:
+        advance(queue.playing.end_ns)
+    return played
