@@ -1,0 +1,258 @@
+"""The sparse rolling voxel map: what stands or hangs round the wearer, at its height above the ground beneath it.
+
+Heights are above the ground as each frame saw it, so neither a ramp nor the pose's drift in height moves anything.
+A point starts a voxel. From then on, each frame that has it in view either bears it out or counts against it.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from device.geometry import Array
+from device.hazards.floor_map import CELL_M, CELLS
+from device.hazards.odometer import DRIFTED_AFTER_M, FRAME_S, Moment, forgotten
+from device.hazards.scan import Scan, bin_at, height_noise_m
+from device.hazards.view import View, project
+
+CAPACITY, TABLE_BITS, LAYERS = 60_000, 17, 62
+LOWEST_M, LOWEST_WITHOUT_FLOOR_M = 0.055, 0.5
+CONFIRM_S, MOST_EVIDENCE_S = 0.28, 0.55
+BLANK_RATE = 0.7  # how fast no reading at all wears a voxel away, against a reading from behind it
+LEAST_AREA_M2 = 2e-4  # of surface in a voxel, in one frame
+NEAREST_READING_M = 0.6  # nearer than this, a depth camera may give no reading of what is there
+TAP_M, BODY_RADIUS_M = 0.025, 0.1
+
+VOXEL_RECORD = np.dtype(
+    [
+        ("x", "f8"),  # the mean of its recent points, which is finer than the voxel
+        ("y", "f8"),
+        ("height_m", "f4"),
+        ("evidence_s", "f4"),
+        ("area_m2", "f4"),  # in this frame
+        ("seen_s", "f4"),
+        ("seen_walked_m", "f4"),
+        ("key", "i4"),  # (i * CELLS + j) * 64 + layer, in this frame
+        ("confirmed", "?"),
+        ("verdict", "u1"),
+    ],
+    align=True,
+)
+HIDDEN, BORNE_OUT, SEEN_THROUGH, NO_READING, OUT_OF_VIEW = range(5)
+
+
+class VoxelMap:
+    def __init__(self, top_m: float) -> None:
+        self._top_m = min(top_m, (LAYERS - 1) * CELL_M)
+        self._voxels, self._count = np.zeros(CAPACITY, VOXEL_RECORD), 0
+        self._table = np.empty(1 << TABLE_BITS, np.uint16)  # open addressing; each entry is an index plus one
+        self._layers = np.empty((3, CELLS * CELLS), np.int64)  # for each column, a bit for each layer
+        self._solid = np.empty((CAPACITY, 3))
+        self.solid = self._solid[:0]  # x, y and height of what is confirmed; overwritten by the next frame
+
+    def __len__(self) -> int:
+        return self._count
+
+    def update(
+        self,
+        view: View,
+        scan: Scan,
+        ground: Array,
+        origin_m: Array,
+        noise_per_m: float,
+        climbed_m: float,
+        floor_found: bool,
+        now: Moment,
+    ) -> None:
+        self._table[:], self._layers[:] = 0, 0
+        standing = np.zeros(view.depth_m.shape, np.bool_)
+        heights_m = (LOWEST_M if floor_found else LOWEST_WITHOUT_FLOOR_M, self._top_m)
+        count = _reindex(self._voxels, self._count, self._table, origin_m, view.position, climbed_m, now)
+        self._count = _insert(
+            self._voxels, count, self._table, origin_m, view, scan, ground, noise_per_m, heights_m, standing
+        )
+        voxels = self._voxels[: self._count]
+        _review(voxels, view, standing, ground, noise_per_m, self._layers)
+        # With the lens covered or dazzled, the lack of a reading says nothing about what was there.
+        blank_rate = BLANK_RATE if np.count_nonzero(view.depth_m) > 0.1 * view.depth_m.size else 0.0
+        _score(voxels, self._layers, blank_rate, now)
+        self.solid = self._solid[: _gather_solid(voxels, self._layers[2], self._solid)]
+
+
+@njit(cache=True)
+def _key_of(origin_m: Array, x: float, y: float, height_m: float) -> int:
+    """-1 outside the map, whose outermost cells stay empty so that every voxel has neighbours."""
+    i, j = (x - origin_m[0]) * (1 / CELL_M), (y - origin_m[1]) * (1 / CELL_M)
+    if 1 <= i < CELLS - 1 and 1 <= j < CELLS - 1 and 0 <= height_m < LAYERS * CELL_M:
+        return (int(i) * CELLS + int(j)) * 64 + int(height_m * (1 / CELL_M))
+    return -1
+
+
+@njit(cache=True)
+def _slot_of(voxels: NDArray, table: NDArray[np.uint16], key: int) -> int:
+    """Where the table holds this key, or would."""
+    slot = (key * 2654435761 & 0xFFFFFFFF) >> (32 - TABLE_BITS)
+    while table[slot] and voxels[table[slot] - 1].key != key:
+        slot = (slot + 1) & ((1 << TABLE_BITS) - 1)
+    return slot
+
+
+@njit(cache=True)
+def _reindex(
+    voxels: NDArray, count: int, table: NDArray, origin_m: Array, position: Array, climbed_m: float, now: Moment
+) -> int:
+    """Keep the voxels that are still believed, in range and not where the wearer is. Returns how many."""
+    kept = 0
+    for index in range(count):
+        voxel = voxels[index]
+        voxel.height_m -= climbed_m
+        key = _key_of(origin_m, voxel.x, voxel.y, voxel.height_m)
+        inside = voxel.height_m > 0.5 and (voxel.x - position[0]) ** 2 + (voxel.y - position[1]) ** 2 < BODY_RADIUS_M**2
+        gone = voxel.evidence_s <= 0 or voxel.height_m < LOWEST_M or forgotten(now, voxel.seen_s, voxel.seen_walked_m)
+        if key < 0 or inside or gone:
+            continue
+        slot = _slot_of(voxels, table, key)
+        if not table[slot]:
+            voxel.key, voxel.area_m2 = key, 0.0
+            voxels[kept] = voxel
+            kept += 1
+            table[slot] = kept
+    return kept
+
+
+@njit(cache=True)
+def _insert(
+    voxels: NDArray,
+    count: int,
+    table: NDArray[np.uint16],
+    origin_m: Array,
+    view: View,
+    scan: Scan,
+    ground: Array,
+    noise_per_m: float,
+    heights_m: tuple[float, float],
+    standing: NDArray[np.bool_],
+) -> int:
+    """Add the points that are clear of the ground, and mark their pixels as `standing`. Returns the new count."""
+    (rows, columns), pixel_area = view.depth_m.shape, 1 / (view.fx * view.fy)
+    for row in range(rows):
+        for column in range(columns):
+            pixel = row * columns + column
+            if scan.bins[pixel] < 0:
+                continue
+            x, y, z = scan.points[pixel, 0], scan.points[pixel, 1], scan.points[pixel, 2]
+            height_m = z - ground[scan.bins[pixel]]
+            if height_m < heights_m[0] or height_m > heights_m[1]:
+                continue
+            if height_m < 0.3 and height_m < 0.03 + 2.5 * height_noise_m(noise_per_m, math.sqrt(x * x + y * y), z):
+                continue
+            standing[row, column] = True
+            odom_x, odom_y = x + view.position[0], y + view.position[1]
+            key = _key_of(origin_m, odom_x, odom_y, height_m)
+            slot = _slot_of(voxels, table, key)
+            if key < 0 or (not table[slot] and count == len(voxels)):
+                continue
+            if not table[slot]:
+                new = voxels[count]
+                new.x, new.y, new.height_m, new.key = odom_x, odom_y, height_m, key
+                new.evidence_s, new.area_m2, new.confirmed = 0.0, 0.0, False
+                count += 1
+                table[slot] = count
+            voxel = voxels[table[slot] - 1]
+            voxel.x += 0.25 * (odom_x - voxel.x)
+            voxel.y += 0.25 * (odom_y - voxel.y)
+            voxel.height_m += 0.25 * (height_m - voxel.height_m)
+            voxel.area_m2 += view.depth_m[row, column] ** 2 * pixel_area
+    return count
+
+
+@njit(cache=True)
+def _review(voxels: NDArray, view: View, standing: NDArray, ground: Array, noise_per_m: float, layers: NDArray) -> None:
+    """Give each voxel this frame's verdict. Note in `layers` which are unseen (0) and which were seen to go (1)."""
+    rows, columns = view.depth_m.shape
+    for index in range(len(voxels)):
+        voxel = voxels[index]
+        voxel.verdict = BORNE_OUT if voxel.area_m2 >= LEAST_AREA_M2 else OUT_OF_VIEW
+        if voxel.verdict == BORNE_OUT:
+            continue
+        x, y = voxel.x - view.position[0], voxel.y - view.position[1]
+        number, row, column, depth_m = bin_at(x, y), 0, 0, -1.0
+        if number >= 0:
+            row, column, depth_m = project(view, x, y, voxel.height_m + ground[number])
+        if depth_m > 0:
+            # A few taps round the voxel, since noise and the pose's jitter move a thin thing off its own pixel.
+            tap, tolerance_m = max(1, int(TAP_M * view.fx / depth_m + 0.5)), 0.035 + 1.5 * noise_per_m * depth_m**2
+            agreeing, nearer, farther = 0, 0, 0
+            for down in range(-1, 2):
+                for across in range(-1, 2):
+                    at = min(max(row + down * tap, 0), rows - 1), min(max(column + across * tap, 0), columns - 1)
+                    reading_m = view.depth_m[at]
+                    agrees = standing[at] & (abs(reading_m - depth_m) <= tolerance_m)
+                    agreeing += agrees
+                    nearer += (reading_m > 0) & (reading_m < depth_m - tolerance_m)
+                    farther += (reading_m >= depth_m - tolerance_m) & (not agrees)
+            if agreeing >= 2:
+                voxel.verdict = BORNE_OUT
+            elif agreeing or nearer > 2:
+                voxel.verdict = HIDDEN
+            elif farther:
+                voxel.verdict = SEEN_THROUGH
+            elif depth_m > NEAREST_READING_M:
+                voxel.verdict = NO_READING
+        if voxel.verdict == OUT_OF_VIEW:
+            layers[0, voxel.key >> 6] |= 1 << (voxel.key & 63)
+        elif voxel.verdict == SEEN_THROUGH and voxel.confirmed:
+            layers[1, voxel.key >> 6] |= 1 << (voxel.key & 63)
+    for index in range(len(voxels)):
+        if voxels[index].verdict == BORNE_OUT:
+            layers[1, voxels[index].key >> 6] |= 1 << 63  # something in this column is still there
+
+
+@njit(cache=True)
+def _score(voxels: NDArray, layers: NDArray[np.int64], blank_rate: float, now: Moment) -> None:
+    """Add up the verdicts, and note in `layers` (2) which voxels are confirmed."""
+    gain_s, loss_s = min(now.step_s, FRAME_S), min(now.step_s, 2 * FRAME_S)
+    for index in range(len(voxels)):
+        voxel = voxels[index]
+        column, bit, verdict = voxel.key >> 6, 1 << (voxel.key & 63), voxel.verdict
+        if verdict == OUT_OF_VIEW and layers[1, column] > 0:
+            # When someone steps aside, their legs go too, though they are below the view: follow the column up.
+            above = bit
+            while layers[0, column] & above:
+                above <<= 1
+            if layers[1, column] & above and layers[1, column] & (above << 1) and layers[1, column] & (above << 2):
+                verdict = SEEN_THROUGH
+        if verdict == BORNE_OUT:
+            voxel.evidence_s = min(voxel.evidence_s + gain_s, MOST_EVIDENCE_S)
+            voxel.confirmed |= voxel.evidence_s >= CONFIRM_S
+            voxel.seen_s, voxel.seen_walked_m = now.time_s, now.walked_m
+        elif verdict == SEEN_THROUGH and now.walked_m - voxel.seen_walked_m > DRIFTED_AFTER_M:
+            voxel.evidence_s = 0.0
+        elif verdict == SEEN_THROUGH or not voxel.confirmed:
+            voxel.evidence_s -= loss_s
+        elif verdict == NO_READING:
+            voxel.evidence_s -= loss_s * blank_rate
+        if voxel.evidence_s < 1e-3:
+            voxel.evidence_s, voxel.confirmed = 0.0, False
+        if voxel.confirmed:
+            layers[2, column] |= bit
+
+
+@njit(cache=True)
+def _gather_solid(voxels: NDArray, confirmed: NDArray[np.int64], solid: Array) -> int:
+    """List the confirmed voxels that touch two others. Returns how many."""
+    found = 0
+    for index in range(len(voxels)):
+        voxel = voxels[index]
+        if not voxel.confirmed:
+            continue
+        touching = 0
+        for i in range(-1, 2):
+            for j in range(-1, 2):
+                near = confirmed[(voxel.key >> 6) + i * CELLS + j] >> ((voxel.key & 63) - 1)
+                touching += (near & 1) + (near >> 1 & 1) + (near >> 2 & 1)
+        if touching >= 3:
+            solid[found, 0], solid[found, 1], solid[found, 2] = voxel.x, voxel.y, voxel.height_m
+            found += 1
+    return found

@@ -1,0 +1,143 @@
+"""What lies in the walker's way: a strip as wide as they are, from where they stand along where they are going."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from device.geometry import Array
+from device.grid import Cell, Grid
+from device.hazards.hazard import Hazard, HazardKind
+from device.hazards.surroundings import Surroundings
+
+GROUND_BELOW_M, HEAD_ABOVE_M = 0.5, 1.3
+FEWEST_POINTS = 3
+FACE_M, GAP_M = 0.3, 0.3  # the depth of a thing that decides its kind; the gap that parts it from the next
+PAST_STEPS_M = 1.0  # further past the start of steps, heights above this floor say nothing about the walker's way
+WALL_WITHIN_M, WALL_LENGTH_M, WALL_SLOPE, WALL_ROUGHNESS_M, BRUSH_M = 0.4, 1.0, 0.12, 0.07, 0.17
+BLIND_M, UNSEEN_GAP_M = 2.0, 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Way:
+    position: Array
+    heading_rad: float
+    half_width_m: float
+    length_m: float
+    heading_error_rad: float = 0.0
+
+    def near(self, points: Array, margin_m: float = 0.0) -> Array:
+        """The points on the way or within a margin of it, in no order: a row of distance, left and height each."""
+        found, (x, y) = np.empty_like(points), self.position[:2].tolist()
+        reach = (float(self.length_m + FACE_M), float(self.half_width_m + margin_m))
+        return found[: _along(points, float(x), float(y), float(self.heading_rad), *reach, found)]
+
+    def holds(self, points: Array) -> Array:
+        """Those of `near`'s points that are in the way whatever the heading's error, nearest first."""
+        half_width_m = np.maximum(self.half_width_m - points[:, 0] * self.heading_error_rad, self.half_width_m / 4)
+        inside = points[np.abs(points[:, 1]) <= half_width_m]
+        return inside[inside[:, 0].argsort(kind="stable")]
+
+
+def hazards_in(way: Way, around: Surroundings) -> list[Hazard]:
+    found = _first(way.holds(way.near(around.drops)), "drop") + _first(way.holds(way.near(around.stairs)), "stairs_up")
+    steps_m = min((hazard.distance_m for hazard in found), default=math.inf)
+    beside = way.near(around.obstacles, WALL_WITHIN_M)
+    if len(points := way.holds(beside)):
+        for side in (1, -1):
+            points = _without_trailed_wall(points, beside, side, way.half_width_m)
+        found += [hazard for hazard in _obstacles(points) if hazard.distance_m < steps_m + PAST_STEPS_M]
+    return sorted((hazard for hazard in found if hazard.distance_m <= way.length_m), key=lambda one: one.distance_m)
+
+
+def floor_known_along(way: Way, plan: Grid) -> float:
+    """How far the floor is accounted for. Where a confirmed hazard ends it, that is the whole way."""
+    ahead_m = np.arange(0, way.length_m + plan.cell_m / 2, plan.cell_m)
+    left_m = np.linspace(-0.7, 0.7, 7) * way.half_width_m
+    cos, sin = math.cos(way.heading_rad), math.sin(way.heading_rad)
+    points = way.position[:2] + ahead_m[:, None, None] * (cos, sin) + left_m[:, None] * (-sin, cos)
+    cells = plan.sample(plan.cells, points)
+    ended = (cells > Cell.FREE).sum(axis=1) >= 2
+    known_m = None
+    for row in np.flatnonzero(ended | ((cells == Cell.FREE).sum(axis=1) >= 3)):
+        if ahead_m[row] > (BLIND_M if known_m is None else max(known_m + UNSEEN_GAP_M, BLIND_M)):
+            break
+        if ended[row]:
+            return way.length_m
+        known_m = float(ahead_m[row])
+    return min(known_m or 0.0, way.length_m)
+
+
+def _hazard(kind: HazardKind, points: Array) -> Hazard:
+    (_, right_m, bottom_m), (_, left_m, top_m) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    distance_m = float(points[min(len(points) // 8, 10), 0])  # the very nearest point is the noisiest
+    if kind == "drop":
+        # Cells whose bottom was never seen have a level of 0.
+        depths = points[points[:, 2] < 0, 2]
+        distance_m, bottom_m, top_m = float(points[1, 0]), float(np.median(depths)) if len(depths) else -1.0, 0.0
+    return Hazard(kind, distance_m, (left_m + right_m) / 2, bottom_m, top_m)
+
+
+def _first(points: Array, kind: HazardKind) -> list[Hazard]:
+    """The nearest stretch of these points that is more than a speck."""
+    for run in _runs(points):
+        if len(run) >= 2 * FEWEST_POINTS:
+            return [_hazard(kind, run)]
+    return []
+
+
+def _runs(points: Array) -> list[Array]:
+    return np.split(points, np.flatnonzero(np.diff(points[:, 0]) > GAP_M) + 1) if len(points) else []
+
+
+def _obstacles(points: Array) -> list[Hazard]:
+    """A hazard for each thing, and another wherever it turns into something worse, as a box does before a wall."""
+    found = []
+    for run in _runs(points):
+        told: set[HazardKind] = set()
+        while len(run) >= FEWEST_POINTS and "body" not in told:
+            face, run = np.split(run, [np.searchsorted(run[:, 0], run[FEWEST_POINTS - 1, 0] + FACE_M)])
+            low, high = face[:, 2] <= GROUND_BELOW_M, face[:, 2] >= HEAD_ABOVE_M
+            parts: dict[HazardKind, Array] = {"ground": face[low], "head": face[high]}
+            if np.count_nonzero(~low & ~high) >= max(2, len(face) // 12) or max(map(len, parts.values())) < 2:
+                parts = {"body": face}
+            for kind, part in parts.items():
+                if len(part) >= FEWEST_POINTS and kind not in told:
+                    told.add(kind)
+                    found.append(_hazard(kind, part))
+    return found
+
+
+def _without_trailed_wall(points: Array, beside: Array, side: int, half_width_m: float) -> Array:
+    """Leave out a wall that runs beside the walker and that the way only brushes, but nothing that juts from it."""
+    brushed = side * points[:, 1] > half_width_m - BRUSH_M
+    if not brushed.any():
+        return points
+    wall = beside[side * beside[:, 1] > half_width_m - BRUSH_M]
+    inner_m = np.full(int(wall[:, 0].max() / 0.1) + 1, np.inf)
+    np.minimum.at(inner_m, (wall[:, 0] / 0.1).astype(np.intp), side * wall[:, 1])
+    ahead_m, inner_m = (np.flatnonzero(inner_m < np.inf) + 0.5) * 0.1, inner_m[inner_m < np.inf]
+    if len(ahead_m) * 0.1 < WALL_LENGTH_M:
+        return points
+    half = len(ahead_m) // 2
+    slope = np.median((inner_m[-half:] - inner_m[:half]) / (ahead_m[-half:] - ahead_m[:half]))
+    offset_m = np.median(inner_m - slope * ahead_m)
+    on_line = ahead_m[np.abs(inner_m - slope * ahead_m - offset_m) < WALL_ROUGHNESS_M]
+    if abs(slope) > WALL_SLOPE or offset_m < half_width_m - 0.08 or len(on_line) * 0.1 < WALL_LENGTH_M:
+        return points
+    # The wall's own near end is no part of it: that can be walked into.
+    begun = (points[:, 0] > on_line[0] + FACE_M) | (on_line[0] < 0.7)
+    return points[~(brushed & begun & (side * points[:, 1] > offset_m + slope * points[:, 0] - WALL_ROUGHNESS_M))]
+
+
+@njit(cache=True)
+def _along(points: Array, x: float, y: float, heading_rad: float, length_m: float, side_m: float, found: Array) -> int:
+    cos, sin, count = math.cos(heading_rad), math.sin(heading_rad), 0
+    for index in range(len(points)):
+        ahead_m = (points[index, 0] - x) * cos + (points[index, 1] - y) * sin
+        left_m = (points[index, 1] - y) * cos - (points[index, 0] - x) * sin
+        if 0 <= ahead_m <= length_m and abs(left_m) <= side_m:
+            found[count, 0], found[count, 1], found[count, 2] = ahead_m, left_m, points[index, 2]
+            count += 1
+    return count

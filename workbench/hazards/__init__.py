@@ -1,0 +1,1 @@
+"""Hazards in recordings and single images, and pictures of them."""
