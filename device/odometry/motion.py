@@ -17,6 +17,7 @@ class Motion:
     # Running totals since the start, so that the drift between any two moments is a subtraction.
     drift_m2: float
     drift_rad2: float
+    tilt_sigma_rad: float = 0.0  # wide when neither the IMU nor a level surface shows which way is up
 
     @property
     def position(self) -> Array:

@@ -172,4 +172,5 @@ class Odometry:
             self._heading.speed_m_s,
             float(filter_.drift_m2),
             float(filter_.drift_rad2),
+            filter_.tilt_sigma_rad,
         )
