@@ -15,6 +15,7 @@ SILENT_NS = 500_000_000
 STANDING_NS = 1_100_000_000  # longer than the stance of a slow walk
 LEVEL_RISE_M = 0.09  # half of a stair: less is the tracker's drift
 LONGEST_STRIDE_M = 2.5
+SHUFFLE_M, SHUFFLE_RAD = 0.1, 0.2  # less says nothing of where the body is
 GATE = 20.0
 
 
@@ -52,6 +53,9 @@ class Footing:
             stride = self._waiting.popleft()
             if not stride.length_m < LONGEST_STRIDE_M:
                 self.tied = False
+            elif stride.length_m < SHUFFLE_M and abs(stride.turn_rad) < SHUFFLE_RAD:
+                filter_.state[FOOTPRINT] += _step_in_odom(filter_, stride)
+                continue
             elif self.tied:
                 self._step(filter_, stride)
             elif stride.length_m > 0.35:

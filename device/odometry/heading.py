@@ -42,14 +42,18 @@ class Heading:
         self._past.append(now)
         span_s = min((now.t_ns - last.t_ns) / SECOND_NS, 0.5)
         # Half a stride ago, the sway was equal and opposite.
-        other = self._before(stride_s / 2)
+        other, like = self._before(stride_s / 2), self._before(stride_s)
         self.speed_m_s = abs(now.velocity + self._before(stride_s / 4).velocity) / 2
-        travel_rad = _steady(cmath.phase(now.velocity), cmath.phase(other.velocity), SWAY_RAD)
+        travel_rad = _steady(
+            cmath.phase(now.velocity), cmath.phase(other.velocity), cmath.phase(like.velocity), SWAY_RAD
+        )
         walking = min(abs(now.velocity), abs(other.velocity)) > WALKING_M_S
         if self._on_head:
             self._under_head(now, span_s, travel_rad if walking else None)
         else:
-            self._under_chest(_steady(now.camera_rad, other.camera_rad, TWIST_RAD), span_s, travel_rad, walking)
+            self._under_chest(
+                _steady(now.camera_rad, other.camera_rad, like.camera_rad, TWIST_RAD), span_s, travel_rad, walking
+            )
         self.heading_rad = wrap_angle(self.heading_rad)
 
     def _before(self, ago_s: float) -> Clues:
@@ -101,7 +105,7 @@ class Heading:
         self._variance *= 1 - gain
 
 
-def _steady(now_rad: float, opposite_rad: float, sway_rad: float) -> float:
+def _steady(now_rad: float, opposite_rad: float, like_rad: float, sway_rad: float) -> float:
     """The middle of a sway. A difference that no sway explains is a turn, and is followed at once."""
-    swing_rad = wrap_angle(now_rad - opposite_rad)
-    return now_rad - swing_rad / 2 * math.exp(-((swing_rad / (2 * sway_rad)) ** 4))
+    swing_rad = (wrap_angle(now_rad - opposite_rad) + wrap_angle(like_rad - opposite_rad)) / 2
+    return now_rad - swing_rad / 2 * math.exp(-((swing_rad / (1.5 * sway_rad)) ** 4))

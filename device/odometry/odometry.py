@@ -20,6 +20,7 @@ from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame
 
 LAG_NS = 250_000_000  # the filter stays this far back, so that a late frame still finds it waiting
 STEP_NS = 100_000_000
+FRAME_DUE_NS = 1_500_000_000
 LEVELLING_NS = 200_000_000
 PATIENCE_NS = 400_000_000  # for a better source of up
 UNKNOWN_TILT_RAD = 0.15
@@ -35,7 +36,7 @@ class Odometry:
         self._filter: Filter | None = None
         self._first_ns: int | None = None
         self._depth: DepthImage | None = None
-        self._settled_ns = 0
+        self._settled_ns = self._framed_ns = 0
         self._foot_rad: float | None = None
         self._owed_rad = 0.0
         self._owed = np.zeros(3)  # corrections that have yet to be eased into the output
@@ -53,11 +54,13 @@ class Odometry:
         if filter_ is None or frame.t_ns < filter_.t_ns:
             return None
         self._advance(filter_, frame.t_ns)
+        self._framed_ns = frame.t_ns
         if seen is not None:
             if not filter_.inertial and filter_.tilt_sigma_rad > UNKNOWN_TILT_RAD and (up := find_up(seen)) is not None:
                 filter_.level(up, 0.05)
                 self._sight.forget()
             self._owed += self._sight.add(filter_, seen)
+        self._take_steps(filter_, may_settle=True)
         return self._motion(filter_, frame.t_ns, filter_.state, filter_.rotation)
 
     def at(self, now_ns: int) -> Motion | None:
@@ -67,6 +70,8 @@ class Odometry:
             return None
         if now_ns - filter_.t_ns >= LAG_NS + STEP_NS:
             self._advance(filter_, now_ns - LAG_NS)
+            # Doubt that the next frame may remove is not yet drift.
+            self._take_steps(filter_, may_settle=filter_.inertial or now_ns - self._framed_ns > FRAME_DUE_NS)
         state, rotation = filter_.ahead(max(now_ns, filter_.t_ns), self._samples)
         return self._motion(filter_, now_ns, state, rotation)
 
@@ -114,9 +119,13 @@ class Odometry:
             filter_.level(up, 0.12)
             self._sight.forget()
         self._turn_with_foot(filter_, span_s)
-        self._owed = self._owed * math.exp(-span_s / EASING_S) - filter_.state[POSITION]
+        self._owed *= math.exp(-span_s / EASING_S)
+
+    def _take_steps(self, filter_: Filter, may_settle: bool) -> None:
+        t_ns = filter_.t_ns
+        self._owed -= filter_.state[POSITION]
         self._footing.correct(filter_)
-        if t_ns - self._settled_ns >= SECOND_NS // 2:
+        if may_settle and t_ns - self._settled_ns >= SECOND_NS // 2:
             self._settle(filter_, (t_ns - self._settled_ns) / SECOND_NS)
             self._settled_ns = t_ns
         self._owed += filter_.state[POSITION]
