@@ -41,7 +41,9 @@ TABLE: dict[str, Row] = {
     "body_imu_lost": Row(FAULT, "The motion sensor is not answering.", "fault", 20),
     "floor_unseen": Row(FAULT, "I cannot see the floor. Trust your cane.", "fault", 6),
     "position_lost": Row(FAULT, "Stop. I am not sure where we are.", "stop, fault", 10),
-    "position_unknown": Row(FAULT, "I do not recognise this place. I will keep looking, and warn of obstacles.", "fault", 10),
+    "position_unknown": Row(
+        FAULT, "I do not recognise this place. I will keep looking, and warn of obstacles.", "fault", 10
+    ),
     "no_site": Row(FAULT, "This building is not mapped. I can only warn of obstacles.", "fault", 10),
     "no_such_place": Row(FAULT, "There is no place called {place} here.", "fault", 10),
     "no_route": Row(FAULT, "The map has no way from here to {place}.", "fault", 10),
@@ -55,7 +57,7 @@ TABLE: dict[str, Row] = {
     "turn_done": Row(TURN, "", "turn done", 0.4),
     "walk": Row(TURN, "Forward {distance}.", "go", 1.5),
     "walk_slowly": Row(TURN, "Slowly forward.", "go slowly", 1.5),
-    "steps": Row(TURN, "{steps} forward.", "steps", 1.5),
+    "steps": Row(TURN, "{steps} {direction}.", "steps", 1.5),
     "slow": Row(TURN, "", "slow", 0.8),
     "resume": Row(TURN, "", "go", 0.8),
     "arrived": Row(TURN, "You have arrived at {place}.", "arrived", 10),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from device.cues.cue import Cue, Priority
+from device.cues.table import stops_the_wearer
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,16 +34,23 @@ class SpeechQueue:
         if self.playing and self.playing.end_ns <= now_ns:
             self.playing = None
         self._waiting = [cue for cue in self._waiting if cue.expires_ns >= now_ns]
-        first = min(self._waiting, key=lambda cue: cue.priority, default=None)
+        first = min(self._waiting, key=_rank, default=None)
         if first is None or (self.playing and not _cuts_in(first, self.playing)):
             return None
         self._waiting.remove(first)
         if self.playing and self.playing.cue.priority == Priority.FAULT:
             self._waiting.insert(0, self.playing.cue)
         # What was meant for someone who was still walking is void once they have been given something more urgent.
-        self._waiting = [cue for cue in self._waiting if cue.priority <= Priority.FAULT or cue.t_ns >= first.t_ns or _is_lasting(cue)]
+        self._waiting = [
+            cue for cue in self._waiting if cue.priority <= Priority.FAULT or cue.t_ns >= first.t_ns or _is_lasting(cue)
+        ]
         self.playing = Played(first, now_ns, now_ns + self._duration_ns(first))
         return self.playing
+
+
+def _rank(cue: Cue) -> tuple[bool, Priority]:
+    """A stop waits for no mere notice, even of a drop: stopping answers both."""
+    return not stops_the_wearer(cue), cue.priority
 
 
 def _is_lasting(cue: Cue) -> bool:
@@ -51,8 +59,8 @@ def _is_lasting(cue: Cue) -> bool:
 
 
 def _cuts_in(cue: Cue, playing: Played) -> bool:
-    if cue.priority != playing.cue.priority:
-        return cue.priority < playing.cue.priority
+    if _rank(cue) != _rank(playing.cue):
+        return _rank(cue) < _rank(playing.cue)
     return cue.t_ns > playing.start_ns and not _is_lasting(cue) and not _is_lasting(playing.cue)
 
 

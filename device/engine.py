@@ -1,0 +1,116 @@
+"""The engine: readings in, cues out. The daemon, replay and the simulator all run this one."""
+
+from dataclasses import dataclass, replace
+
+from device.cues.cue import Cue
+from device.fusion.fusion import Fusion
+from device.geometry import Transform
+from device.guide.guide import Guide
+from device.guide.mapped_hazards import with_mapped
+from device.guide.warnings import Warnings
+from device.hazards.detector import HazardDetector
+from device.health import Health, is_finite
+from device.locate.messages import FixRequest, FixResult
+from device.odometry.motion import Motion
+from device.odometry.odometry import Odometry
+from device.settings import Settings
+from device.site.model import Site
+from device.track.tracker import FootTracker
+from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, Cancel, FootImu, GoTo, Reading, Tick
+
+FIX_TIMEOUT_NS = 3 * SECOND_NS  # after this a request is taken as lost, with the process that had it
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    t_ns: int
+    site_from_camera: Transform
+    sigma_m: float
+    sure: bool
+
+
+class Engine:
+    def __init__(self, site: Site | None, settings: Settings) -> None:
+        self._has_site, self._settings = site is not None, settings
+        self._health, self._foot, self._odometry, self._fusion = Health(), FootTracker(), Odometry(settings), Fusion()
+        self._detector, self._warnings, self._guide = HazardDetector(settings), Warnings(), Guide(site)
+        self._now_ns = 0
+        self._fix_asked_ns: int | None = None
+        self._walks_blind = False
+        self.motion: Motion | None = None
+        self.estimate: Estimate | None = None
+
+    def step(self, message: Reading | FixResult) -> list[Cue | FixRequest]:
+        """Whoever runs the engine answers each `FixRequest`, later, with a `FixResult`."""
+        match message:
+            case Tick(t_ns):
+                return [*self._tick(t_ns)]
+            case CameraFrame() if self._health.accepts_frame(message):
+                return self._see(message)
+            case FootImu() if self._health.accepts_foot(message):
+                strides = self._foot.update(message)
+                if self._foot.state:
+                    self._odometry.add_foot(self._foot.state, strides)
+            case BodyImu() if is_finite(message):
+                self._health.prove("body_imu_lost")
+                self._odometry.add_body(message)
+            case FixResult():
+                self._fix_asked_ns = None
+                self._fusion.add(message)
+            case GoTo(t_ns, place):
+                # Whoever asks after being told that the camera is out chooses to go by the map and their cane.
+                self._walks_blind = self._health.is_blind
+                return [*self._guide.go_to(max(t_ns, self._now_ns), place)]
+            case Cancel(t_ns):
+                return [*self._guide.cancel(max(t_ns, self._now_ns))]
+        return []
+
+    def _tick(self, now_ns: int) -> list[Cue]:
+        self._now_ns = now_ns
+        cues = self._told(self._health.tick(now_ns))
+        self._walks_blind &= self._health.is_blind
+        if (latest := self._odometry.at(now_ns)) is None:
+            return cues
+        self.motion = motion = replace(latest, t_ns=now_ns)
+        belief = self._fusion.belief(latest)
+        self.estimate = belief and Estimate(
+            now_ns, belief.site_from_odom @ motion.odom_from_camera, belief.sigma_m, belief.sure
+        )
+        self._guide.locate(motion, belief)
+        if self._health.is_blind:
+            cues += self._warn(motion)
+        if not self._health.is_blind or self._walks_blind:
+            cues += self._guide.update(motion)
+        return cues
+
+    def _see(self, frame: CameraFrame) -> list[Cue | FixRequest]:
+        if (then := self._odometry.add_frame(frame)) is None:
+            return []
+        self._health.prove("attitude_lost")
+        outputs: list[Cue | FixRequest] = []
+        if frame.depth and self._settings.hazard_alerts:
+            now = replace(self._odometry.at(self._now_ns) or then, t_ns=max(self._now_ns, frame.t_ns))
+            self._detector.update(frame.t_ns, frame.depth, then.odom_from_camera)
+            outputs += self._warn(now)
+            if not self._health.is_blind:
+                outputs += self._warnings.watch_floor(now, self._detector.floor_known_m(now.position, now.heading_rad))
+            self._guide.observe(self._detector.ground_plan(), now)
+        is_free = self._fix_asked_ns is None or frame.t_ns - self._fix_asked_ns > FIX_TIMEOUT_NS
+        if frame.colour and self._has_site and is_free and (request := self._fusion.request(frame, then)):
+            self._fix_asked_ns = frame.t_ns
+            outputs.append(request)
+        return outputs
+
+    def _warn(self, motion: Motion) -> list[Cue]:
+        if not self._settings.hazard_alerts:
+            return []
+        guide, hazards = self._guide, self._detector.hazards(motion.position, motion.heading_rad)
+        if (wearer := guide.on_plan(motion)) and guide.terrain:
+            hazards = with_mapped(hazards, guide.terrain.floor, wearer, self._settings)
+        steered = guide.is_steering and (self._walks_blind or not self._health.is_blind)
+        return self._told(self._warnings.update(motion, hazards, steered, guide.expects))
+
+    def _told(self, cues: list[Cue]) -> list[Cue]:
+        for cue in cues:
+            self._guide.overhear(cue)
+        return cues

@@ -1,0 +1,78 @@
+"""Where a route may go: the site's floor, together with what the camera has seen on it today."""
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from device.geometry import Array, Transform, invert
+from device.grid import Cell, Grid
+
+ROOMY_M = 1.2  # more clearance than this makes no difference
+DROP_MARGIN_M = 0.1
+WATCHED_M = 4.5  # how far round the wearer the live map is read
+WELL_SEEN_M = 2.5  # within this it replaces older sightings, which a correction of position may have displaced
+FOOTPRINT_M = 0.3
+
+
+class Terrain:
+    """Today's view adds obstacles, and opens ground that the survey never saw. It never erases a mapped hazard."""
+
+    def __init__(self, floor: Grid) -> None:
+        self.floor = floor
+        self._seen = np.zeros_like(floor.cells)
+        self.clearance_m = self._clearance(floor.cells)
+        self._mapped_clearance_m = self.clearance_m.copy()
+
+    def clearance_at(self, points: ArrayLike) -> Array:
+        """Metres to the nearest obstacle, drop or unknown ground."""
+        return self.floor.sample(self.clearance_m, points)
+
+    def is_mapped(self, point: Array) -> bool:
+        """Whether the site expects something solid about here."""
+        return bool(self.floor.sample(self._mapped_clearance_m, point) < 0.25)
+
+    def observe(self, live: Grid, site_from_odom: Transform, position: Array) -> None:
+        window = self._window(position, WATCHED_M)
+        if not (seen := self._seen[window]).size:
+            return
+        near = self._seen[self._window(position, WELL_SEEN_M)]
+        near[near != Cell.FREE] = Cell.UNKNOWN
+        today = self._resampled(live, site_from_odom, window)
+        np.copyto(seen, today, where=today != Cell.UNKNOWN)
+        underfoot = self._seen[self._window(position, FOOTPRINT_M)]
+        underfoot[underfoot == Cell.UNKNOWN] = Cell.FREE
+
+        wide = self._window(position, WATCHED_M + 2 * ROOMY_M)
+        changed, mapped, seen = self._window(position, WATCHED_M + ROOMY_M), self.floor.cells[wide], self._seen[wide]
+        merged = np.where((mapped == Cell.UNKNOWN) | ((mapped == Cell.FREE) & (seen > Cell.FREE)), seen, mapped)
+        inner = tuple(
+            slice(part.start - whole.start, part.stop - whole.start) for part, whole in zip(changed, wide, strict=True)
+        )
+        self.clearance_m[changed] = self._clearance(merged)[inner]
+
+    def _clearance(self, cells: NDArray[np.uint8]) -> NDArray[np.float32]:
+        reach = 2 * round(DROP_MARGIN_M / self.floor.cell_m) + 1
+        near_drop = cv2.dilate((cells == Cell.DROP).view(np.uint8), np.ones((reach, reach), np.uint8))
+        free = ((cells == Cell.FREE) & (near_drop == 0)).view(np.uint8)
+        cells_away = cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_5)
+        return np.minimum(cells_away * np.float32(self.floor.cell_m), np.float32(ROOMY_M))
+
+    def _window(self, centre: Array, reach_m: float) -> tuple[slice, slice]:
+        shape = self.floor.cells.shape
+        low, high = (np.clip(self.floor.index(centre[:2] + side * reach_m) + (side > 0), 0, shape) for side in (-1, 1))
+        return slice(low[0], high[0]), slice(low[1], high[1])
+
+    def _resampled(self, live: Grid, site_from_odom: Transform, window: tuple[slice, slice]) -> NDArray[np.uint8]:
+        corner, shape = np.array([part.start for part in window]), self._seen[window].shape
+        odom_from_site = invert(site_from_odom)
+        turn, shift = odom_from_site[:2, :2], odom_from_site[:2, 3]
+        linear = turn * self.floor.cell_m / live.cell_m
+        offset = (turn @ self.floor.centre(corner) + shift - live.origin_m) / live.cell_m - 0.5
+        swapped = np.column_stack([linear[::-1, ::-1], offset[::-1]])  # OpenCV counts columns first
+        cells = cv2.warpAffine(live.cells, swapped, shape[::-1], flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
+        # Turning a grid can step over a thin pole, so each solid cell is carried across as well.
+        solid = np.divmod(np.flatnonzero(live.cells > Cell.FREE), live.cells.shape[1])
+        landing = np.rint((np.column_stack(solid) - offset) @ np.linalg.inv(linear).T).astype(np.intp)
+        inside = ((landing >= 0) & (landing < shape)).all(axis=1)
+        cells[landing[inside, 0], landing[inside, 1]] = live.cells[solid][inside]
+        return np.asarray(cells, np.uint8)

@@ -1,0 +1,92 @@
+"""Noticing that a sensor has failed or come back, so that silence never means failure."""
+
+import cv2
+import numpy as np
+
+from device.cues.cue import Cue
+from device.cues.table import make_cue
+from firmware_bridge.readings import SECOND_NS, CameraFrame, ImuSamples
+
+QUIET_NS = 7 * SECOND_NS // 10
+STARTING_NS = 2 * SECOND_NS
+RECOVERED_NS = SECOND_NS // 2
+LEAST_DEPTH_SHARE = 0.03
+DARK_GREY = 18.0
+WILDEST_GYRO_STEP_RAD_S = 6.0  # between two samples; the hardest real footfalls do this for a sample or two only
+
+# Each part's faults, in the order that they hide one another: a camera that is silent is not also called covered.
+PARTS = {
+    "camera": ("camera_lost", "camera_frozen", "depth_lost", "camera_covered", "attitude_lost", "dark"),
+    "foot sensor": ("pod_lost", "pod_garbled"),
+    "motion sensor": ("body_imu_lost",),
+}
+
+
+class Health:
+    """Every fault is the want of some proof of health: it begins when that proof has not come for a while."""
+
+    def __init__(self) -> None:
+        self._now_ns: int | None = None
+        self._proved_ns: dict[str, int] = {}
+        self._faults: dict[str, tuple[str, int]] = {}  # by part: the fault, and when it was last there
+        self._last_depth, self._last_colour = b"", b""
+        self._is_lit = True
+
+    @property
+    def is_blind(self) -> bool:
+        return self._faults.get("camera", ("dark",))[0] != "dark"
+
+    def prove(self, *faults: str) -> None:
+        """There is fresh proof that these faults are absent."""
+        if self._now_ns is not None:
+            self._proved_ns.update({fault: max(self._now_ns, self._proved_ns[fault]) for fault in faults})
+
+    def accepts_frame(self, frame: CameraFrame) -> bool:
+        """A repeated image is refused: it would say that nothing has moved."""
+        self.prove("camera_lost")
+        depth = frame.depth.millimetres[::7, ::7] if frame.depth else np.empty(0)
+        if depth.any():
+            repeated, self._last_depth = depth.tobytes() == self._last_depth, depth.tobytes()
+        else:
+            repeated = frame.colour is not None and frame.colour.encoded == self._last_colour
+        if frame.colour:
+            self._last_colour = frame.colour.encoded
+            self._is_lit = bool(frame.colour.decode(cv2.IMREAD_REDUCED_GRAYSCALE_8).mean() > DARK_GREY)
+        has_view = np.count_nonzero(depth) > LEAST_DEPTH_SHARE * depth.size
+        proofs = {
+            "camera_frozen": not repeated,
+            "depth_lost": depth.size,
+            "camera_covered": has_view,
+            "dark": self._is_lit,
+        }
+        self.prove(*(fault for fault, proved in proofs.items() if proved))
+        return not repeated
+
+    def accepts_foot(self, samples: ImuSamples) -> bool:
+        self.prove("pod_lost")
+        steps = np.abs(np.diff(samples.gyro_rad_s, axis=0)).max(axis=1)
+        sound = is_finite(samples) and np.count_nonzero(steps > WILDEST_GYRO_STEP_RAD_S) <= max(2, len(steps) // 2)
+        if sound:
+            self.prove("pod_garbled")
+        return sound
+
+    def tick(self, now_ns: int) -> list[Cue]:
+        if self._now_ns is None:
+            self._proved_ns = {fault: now_ns + STARTING_NS - QUIET_NS for faults in PARTS.values() for fault in faults}
+        self._now_ns, cues = now_ns, []
+        for part, faults in PARTS.items():
+            # A lesser fault waits a little longer, so that the one which explains it is named first.
+            overdue = (f for rank, f in enumerate(faults) if now_ns - self._proved_ns[f] > QUIET_NS + rank * 10_000_000)
+            fault, (told, last_ns) = next(overdue, None), self._faults.get(part, ("", 0))
+            if fault:
+                if not told or (told == "dark" and fault != told):
+                    cues.append(make_cue(told := fault, now_ns))
+                self._faults[part] = (fault if fault == "dark" else told, now_ns)
+            elif told and now_ns - last_ns > RECOVERED_NS:
+                del self._faults[part]
+                cues.append(make_cue("recovered", now_ns, part=part))
+        return cues
+
+
+def is_finite(samples: ImuSamples) -> bool:
+    return bool(np.isfinite(samples.accel_m_s2.sum() + samples.gyro_rad_s.sum()))

@@ -1,0 +1,37 @@
+"""The engine with its slow stage run in line, each result held back by the time that a device would take."""
+
+from device.cues.cue import Cue
+from device.engine import Engine, Estimate
+from device.locate.locator import Locator
+from device.locate.messages import FixResult
+from device.settings import Settings
+from device.site.model import Site
+from firmware_bridge.readings import Reading, Tick
+
+# Estimates for a Raspberry Pi 5, from the frame's stamp.
+TRACKING_DELAY_NS = 200_000_000
+SEARCH_DELAY_NS = 400_000_000
+
+
+class InlineRunner:
+    def __init__(self, site: Site | None, settings: Settings) -> None:
+        self.engine = Engine(site, settings)
+        self._locator = Locator(site.visual) if site else None
+        self._pending: tuple[int, FixResult] | None = None
+
+    @property
+    def estimate(self) -> Estimate | None:
+        return self.engine.estimate
+
+    def feed(self, reading: Reading) -> list[Cue]:
+        outputs = []
+        if isinstance(reading, Tick) and self._pending and reading.t_ns >= self._pending[0]:
+            outputs, self._pending = self.engine.step(self._pending[1]), None
+        cues = []
+        for output in outputs + self.engine.step(reading):
+            if isinstance(output, Cue):
+                cues.append(output)
+            elif self._locator:
+                delay_ns = SEARCH_DELAY_NS if output.search else TRACKING_DELAY_NS
+                self._pending = (output.frame.t_ns + delay_ns, self._locator.locate(output))
+        return cues

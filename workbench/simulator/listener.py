@@ -1,0 +1,81 @@
+"""A trained wearer's ears and skin: from the words and pulses that actually play, to what the walker does."""
+
+import math
+import re
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from device.cues.cue import Cue
+from device.cues.table import speaking_ns
+from device.cues.vibration import PATTERNS, length_ms
+from device.output.speech_queue import Played, SpeechQueue
+from firmware_bridge.readings import SECOND_NS
+from workbench.simulator.walker import Walker
+
+TAUGHT_TAP_DEGREES = {"1": 6, "2": 14, "3": 28}
+TURN_DEGREES = {"Turn slightly": 45, "Turn sharp": 135, "Turn around": 180}
+MISSED_TAP_SHARE = 0.05
+PATTERN_NAMES = {pattern: name for name, pattern in PATTERNS.items()}
+
+
+class Listener:
+    def __init__(self, walker: Walker, rng: np.random.Generator) -> None:
+        self._walker, self._rng = walker, rng
+        self._ear, self._skin = SpeechQueue(speaking_ns), SpeechQueue(lambda cue: length_ms(cue.vibration) * 1_000_000)
+        self._decisions: list[tuple[int, Callable[[], None]]] = []
+        self._sentence: Played | None = None
+        self._last_words = ""
+        self.believes_arrived = False
+
+    def offer(self, cue: Cue) -> None:
+        self._ear.offer(cue)
+        self._skin.offer(cue)
+
+    def advance(self, now_ns: int) -> None:
+        if self._sentence and self._sentence.end_ns <= now_ns:  # a sentence that is cut short is not understood
+            self._decide(now_ns, self._understand(self._sentence.cue.text))
+            self._sentence = None
+        if started := self._ear.advance(now_ns):
+            self._sentence, self._last_words = started, started.cue.text
+        if felt := self._skin.advance(now_ns):
+            self._decide(now_ns, self._recognise(PATTERN_NAMES[felt.cue.vibration]))
+        while self._decisions and self._decisions[0][0] <= now_ns:
+            self._decisions.pop(0)[1]()
+
+    def _decide(self, now_ns: int, action: Callable[[], None] | None) -> None:
+        if action:
+            reaction_s = float(np.clip(self._rng.normal(self._walker.traits.reaction_s, 0.07), 0.5, 1.0))
+            self._decisions.append((now_ns + round(reaction_s * SECOND_NS), action))
+
+    def _recognise(self, pattern: str) -> Callable[[], None] | None:
+        walker, way = self._walker, 1 if "left" in pattern else -1
+        match pattern.replace(",", "").split():
+            case ["stop", *_]:
+                return walker.stop
+            case ["go", *slowly]:
+                return partial(walker.walk, bool(slowly))
+            case ["slow"]:
+                return walker.slow_down
+            case ["turn", "done"]:
+                return walker.end_turn
+            case ["turn", _]:
+                return partial(self._turn, way)
+            case ["bear", _, taps] if self._rng.random() > MISSED_TAP_SHARE:
+                return partial(walker.bear, way * math.radians(TAUGHT_TAP_DEGREES[taps]))
+            case ["drop" | "head" | "body" | "ground" | "stairs_up", _]:
+                return walker.be_wary
+        return None
+
+    def _turn(self, way: int) -> None:
+        degrees = next((degrees for words, degrees in TURN_DEGREES.items() if self._last_words.startswith(words)), 90)
+        self._walker.turn(way * math.radians(degrees))
+
+    def _understand(self, text: str) -> Callable[[], None] | None:
+        if steps := re.match(r"(\d+) small steps? (forward|left|right)", text):
+            return partial(self._walker.take_steps, int(steps[1]), {"forward": 0, "left": 1, "right": -1}[steps[2]])
+        if text.startswith("Turn slowly on the spot"):
+            return self._walker.look_around
+        self.believes_arrived |= text.startswith("You have arrived")
+        return None

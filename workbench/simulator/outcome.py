@@ -1,0 +1,44 @@
+"""What happened on one simulated walk."""
+
+from dataclasses import dataclass, field
+
+from device.cues.cue import Cue
+from device.engine import Estimate
+from device.geometry import Transform
+from workbench.simulator.walker import Bump, Traits
+
+ARRIVAL_M = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    t_ns: int
+    site_from_camera: Transform  # the truth
+    estimate: Estimate | None
+
+
+@dataclass(slots=True)
+class Outcome:
+    number: int
+    place: str
+    goal: complex
+    traits: Traits
+    shortest_m: float
+    end: complex = 0j
+    distance_m: float = 0.0
+    told_arrived: bool = False
+    fell: bool = False
+    fault_ns: int | None = None
+    engine_cpu_s: float = 0.0
+    bumps: list[Bump] = field(default_factory=list)
+    cues: list[Cue] = field(default_factory=list)
+    false_alerts: list[Cue] = field(default_factory=list)
+    moments: list[Moment] = field(default_factory=list)
+
+    @property
+    def arrived(self) -> bool:
+        return self.told_arrived and not self.fell and abs(self.end - self.goal) <= ARRIVAL_M
+
+    @property
+    def duration_ns(self) -> int:
+        return self.moments[-1].t_ns

@@ -1,0 +1,79 @@
+"""The figures of a set of simulated walks."""
+
+import math
+
+import numpy as np
+
+from device.cues.cue import Cue, Priority
+from device.cues.table import speaking_ns
+from device.guide.route import towards
+from device.output.speech_queue import schedule
+from firmware_bridge.readings import SECOND_NS
+from workbench.simulator.ground_truth import GroundTruth
+from workbench.simulator.outcome import Outcome
+from workbench.simulator.walker import Walker
+
+ALERT_REACH_M = 3.3
+ALERT_HALF_WIDTH_M = 0.5  # the way's 0.35 m, and the sway of a step
+ALERTS = ("drop", "head", "body", "ground", "stairs_up", "glass")
+FAULT_CUES = {
+    "camera-frozen": "camera_frozen",
+    "camera-covered": "camera_covered",
+    "dark": "dark",
+    "pod-lost": "pod_lost",
+    "pod-garbled": "pod_garbled",
+    "moved": "position_lost",
+}
+
+Figures = dict[str, float | None]
+
+
+def is_false_alert(cue: Cue, walker: Walker, truth: GroundTruth) -> bool:
+    """A hazard was named, and no drop, or nothing solid, lies in the walker's true way."""
+    kind = cue.kind.removesuffix("_stop")
+    if kind not in ALERTS:
+        return False
+    things = truth.drops if kind == "drop" else truth.solids
+    here = np.array([walker.position.real, walker.position.imag])
+    way = here + np.outer(np.arange(0, ALERT_REACH_M, 0.1), towards(walker.heading_rad))
+    return all(np.abs(things.offsets(point)).min() > ALERT_HALF_WIDTH_M for point in way)
+
+
+def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
+    seconds = sum(walk.duration_ns for walk in outcomes) / SECOND_NS
+    errors_m = [
+        math.dist(moment.site_from_camera[:3, 3], moment.estimate.site_from_camera[:3, 3])
+        for walk in outcomes
+        for moment in walk.moments
+        if moment.estimate and moment.estimate.sure
+    ]
+    spoken_ns = sum(said.end_ns - said.start_ns for walk in outcomes for said in schedule(walk.cues, speaking_ns))
+    found: Figures = {
+        "walks": len(outcomes),
+        "success_rate": sum(walk.arrived for walk in outcomes) / len(outcomes),
+        "spl": sum(walk.arrived * walk.shortest_m / max(walk.shortest_m, walk.distance_m) for walk in outcomes)
+        / len(outcomes),
+        "distance_m": sum(walk.distance_m for walk in outcomes),
+        "duration_s": seconds,
+        "collisions": sum(len(walk.bumps) for walk in outcomes),
+        "falls": sum(walk.fell for walk in outcomes),
+        "position_error_median_m": float(np.median(errors_m)) if errors_m else None,
+        "position_error_p95_m": float(np.percentile(errors_m, 95)) if errors_m else None,
+        "false_alerts_per_min": sum(len(walk.false_alerts) for walk in outcomes) * 60 / seconds,
+        "speech_share": spoken_ns / SECOND_NS / seconds,
+        "engine_cpu_share": sum(walk.engine_cpu_s for walk in outcomes) / seconds,
+        # Nothing recognises rooms or actions, so there is nothing to score.
+        **dict.fromkeys(("room_ff1", "room_asf1", "action_completeness", "action_accuracy")),
+    }
+    if fault:
+        delays_s = [_told_after_s(walk, fault) for walk in outcomes if walk.fault_ns is not None]
+        found["fault_told_after_s"] = max(delays_s, default=None)
+    return {name: round(value, 4) if isinstance(value, float) else value for name, value in found.items()}
+
+
+def _told_after_s(walk: Outcome, fault: str) -> float:
+    """Until the wearer began to hear of it, or else until the walk ended."""
+    began_ns = walk.fault_ns or 0
+    faults = (said for said in schedule(walk.cues, speaking_ns) if said.cue.priority == Priority.FAULT)
+    told = (said.start_ns for said in faults if said.cue.kind == FAULT_CUES[fault] and said.cue.t_ns >= began_ns)
+    return (next(told, walk.duration_ns) - began_ns) / SECOND_NS

@@ -1,0 +1,122 @@
+"""One guided walk: a walker, their sensors and the engine, in a closed loop."""
+
+import cmath
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from device.cues.cue import Cue
+from device.geometry import about_z, invert, rigid
+from device.runner import InlineRunner
+from device.settings import Mount, Settings
+from device.site.model import Site
+from firmware_bridge.readings import SECOND_NS, GoTo, Reading, Tick
+from workbench.simulator.body import Body
+from workbench.simulator.building import Building
+from workbench.simulator.camera import Camera
+from workbench.simulator.changes import NEEDED_CLEARANCE_M, some_days_later
+from workbench.simulator.ground_truth import GroundTruth
+from workbench.simulator.listener import Listener
+from workbench.simulator.outcome import Moment, Outcome
+from workbench.simulator.renderer import Renderer
+from workbench.simulator.rig import Rig
+from workbench.simulator.scoring import is_false_alert
+from workbench.simulator.textures import Picture
+from workbench.simulator.walker import Traits, Walker
+
+TICK_NS = SECOND_NS // 20
+ASKS_AT_NS = SECOND_NS
+SHORTEST_WALK_M = 12.0
+FAULT_LASTS_NS = 15 * SECOND_NS
+
+
+@dataclass(frozen=True, slots=True)
+class Conditions:
+    mount: Mount = "chest"
+    hazard_alerts: bool = True
+    fault: str = ""
+
+
+class Walk:
+    """The building's seed and the walk's number decide everything: the day's changes, the walker, start and goal."""
+
+    def __init__(
+        self, surveyed: Building, photographs: list[Picture], site: Site, number: int, conditions: Conditions
+    ) -> None:
+        self._rng, walker_rng, sensor_rng = np.random.default_rng([surveyed.seed, 2, number]).spawn(3)
+        self.building = building = some_days_later(surveyed, self._rng)
+        self.truth, self._fault, self._site = GroundTruth(building), conditions.fault, site
+        self._room = building.open_rooms[self._rng.integers(len(building.open_rooms))]
+        start, heading_rad = self._somewhere_far_from(complex(*self._room.spot)), self._rng.uniform(0, math.tau)
+        traits = Traits.drawn(self._rng)
+        self.walker = Walker(traits, self.truth, start, heading_rad, walker_rng)
+        self._listener = Listener(self.walker, walker_rng)
+        self._body = Body(sensor_rng, conditions.mount, (start.real, start.imag, 0), heading_rad)
+        self.rig = Rig(self._body, Camera(Renderer(building, photographs), sensor_rng), sensor_rng)
+        self.settings = Settings(mount=conditions.mount, hazard_alerts=conditions.hazard_alerts)
+        self.runner = InlineRunner(site, self.settings)
+        shortest_m = self.truth.shortest_walk_m((start.real, start.imag), self._room.spot)
+        self.outcome = Outcome(number, self._room.name, complex(*self._room.spot), traits, shortest_m)
+        # Time enough to walk the route four times over, for detours, line-ups and looking around.
+        self._limit_ns = round((120 + 4 * shortest_m / traits.pace_m_s) * SECOND_NS)
+
+    def run(self, record: Callable[[Reading | Cue | Moment], None]) -> Outcome:
+        outcome, walker = self.outcome, self.walker
+        for now_ns in range(TICK_NS, self._limit_ns, TICK_NS):
+            self._break_things(now_ns)
+            walker.advance(TICK_NS / SECOND_NS)
+            self._follow(now_ns)
+            asks = [GoTo(now_ns, self._room.name)] if now_ns == ASKS_AT_NS else []
+            for reading in (*self.rig.readings(now_ns), *asks, Tick(now_ns)):
+                record(reading)
+                began = time.process_time()
+                cues = self.runner.feed(reading)
+                outcome.engine_cpu_s += time.process_time() - began
+                for cue in cues:
+                    record(cue)
+                    self._listener.offer(cue)
+                    outcome.cues.append(cue)
+                    if is_false_alert(cue, walker, self.truth):
+                        outcome.false_alerts.append(cue)
+            self._listener.advance(now_ns)
+            if now_ns % (4 * TICK_NS) == 0:
+                site_from_camera = invert(self._site.source_from_site) @ self.rig.world_from_camera(now_ns)
+                outcome.moments.append(Moment(now_ns, site_from_camera, self.runner.estimate))
+                record(outcome.moments[-1])
+            if walker.has_fallen or (self._listener.believes_arrived and walker.speed_m_s == 0):
+                break
+        outcome.end, outcome.distance_m, outcome.bumps = walker.position, walker.distance_m, walker.bumps
+        outcome.fell, outcome.told_arrived = walker.has_fallen, self._listener.believes_arrived
+        return outcome
+
+    def _follow(self, now_ns: int) -> None:
+        unmoved = invert(self.rig.world_from_start) @ (self.walker.position.real, self.walker.position.imag, 0, 1)
+        carried_rad = cmath.phase(complex(*self.rig.world_from_start[:2, 0]))
+        self._body.follow(now_ns, unmoved[:3], self.walker.heading_rad - carried_rad)
+
+    def _break_things(self, now_ns: int) -> None:
+        outcome, walker = self.outcome, self.walker
+        if outcome.fault_ns is None and self._fault and walker.distance_m > outcome.shortest_m / 2:
+            outcome.fault_ns, self.rig.fault = now_ns, self._fault
+            if self._fault == "moved":
+                before, turn_rad = walker.position, self._rng.uniform(0, math.tau)
+                walker.position, walker.heading_rad = self._somewhere_far_from(before), walker.heading_rad + turn_rad
+                walker.stop()  # nobody walks while being carried
+                walker.speed_m_s = 0.0
+                shift = walker.position - before * cmath.rect(1, turn_rad)
+                self.rig.world_from_start = rigid(about_z(turn_rad), (shift.real, shift.imag, 0))
+        elif outcome.fault_ns is not None and now_ns - outcome.fault_ns > FAULT_LASTS_NS:
+            self.rig.fault = ""
+
+    def _somewhere_far_from(self, point: complex) -> complex:
+        truth = self.truth
+        spots = truth.grid.centre(
+            np.argwhere(truth.reachable(self._room.spot, NEEDED_CLEARANCE_M) & (truth.clearance_m > 0.6))
+        )
+        while True:
+            spot = spots[self._rng.integers(len(spots))]
+            if abs(complex(*spot) - point) > SHORTEST_WALK_M and np.abs(truth.drops.offsets(spot)).min() > 1.5:
+                return complex(*spot)
