@@ -29,7 +29,7 @@ class Fusion:
     def request(self, frame: CameraFrame, motion: Motion) -> FixRequest | None:
         """The question to put about this colour frame, if one is due. `motion` is that of the frame's own stamp."""
         placings = [rival.placing.carried_to(motion) for rival in self._rivals.ranked]
-        tracking = bool(placings) and self._sure(placings[0]) and not self._rivals.ranked[0].contradictions
+        tracking = bool(placings) and self._sure(placings[0]) and not self._rivals.ranked[0].is_questioned(motion)
         waited_s = math.inf if self._asked_ns is None else (frame.t_ns - self._asked_ns) / SECOND_NS
         if frame.colour is None or waited_s < self._pause_s(motion, tracking):
             return None

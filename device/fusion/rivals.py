@@ -13,7 +13,8 @@ from device.odometry.motion import Motion
 
 MOST_RIVALS = 6
 WINNING_MARGIN, HIGHEST_SCORE = 3.0, 8.0  # the ceiling is the chance of having been carried off
-INLIERS_PER_POINT, MOST_POINTS = 20, 2.0
+INLIERS_PER_POINT, MOST_POINTS = 40, 2.0
+MOST_DOUBT, DOUBT_AFTER_CUT = 2.5, 1.3
 NEW_VIEW_M, NEW_VIEW_RAD = 0.6, 0.4
 REPEAT_WORTH = (1.0, 0.6, 0.4, 0.25)  # of each further look from one spot
 GATE, SLACK_M, SLACK_RAD = 16.0, 0.06, 0.02
@@ -28,16 +29,23 @@ WITHOUT_DEPTH_FIXES, WITHOUT_DEPTH_M = 4, 1.5
 class Rival:
     placing: Placing
     first_seen: Motion
-    last_view: int = -1
+    last_seen: Motion
+    last_view: int
     score: float = 0.0
     fixes: int = 0
     verified: int = 0
     baseline_m: float = 0.0
+    convincing: bool = False  # a weak match does not grow stronger for being repeated from one spot
     contradictions: int = 0  # results in a row that showed only other places
+    doubt: float = 0.0  # their points
 
     @property
     def confirmed(self) -> bool:
-        return self.verified >= 2 or (self.fixes >= WITHOUT_DEPTH_FIXES and self.baseline_m >= WITHOUT_DEPTH_M)
+        walked = self.fixes >= WITHOUT_DEPTH_FIXES and self.baseline_m >= WITHOUT_DEPTH_M
+        return walked or (self.verified >= 2 and self.convincing)
+
+    def is_questioned(self, motion: Motion) -> bool:
+        return self.doubt >= 1 or motion.cuts > self.last_seen.cuts
 
 
 class Rivals:
@@ -48,7 +56,7 @@ class Rivals:
         self._views = self._repeats = 0
 
     def is_new_view(self, motion: Motion) -> bool:
-        if self._view is None:
+        if self._view is None or motion.cuts != self._view.cuts:
             return True
         metres, radians = separation(motion.odom_from_camera, self._view.odom_from_camera)
         return metres > NEW_VIEW_M or radians > NEW_VIEW_RAD
@@ -56,6 +64,7 @@ class Rivals:
     def add(self, motion: Motion, fixes: tuple[Fix, ...]) -> None:
         for rival in self.ranked:
             rival.placing = rival.placing.carried_to(motion)
+            rival.doubt += DOUBT_AFTER_CUT * (motion.cuts > rival.last_seen.cuts)
             if rival.placing.sigma_m > VAGUE_M:
                 rival.score, rival.fixes, rival.verified, rival.baseline_m = min(rival.score, 1.0), 0, 0, 0.0
                 rival.first_seen = motion
@@ -73,22 +82,23 @@ class Rivals:
         if self.is_new_view(motion):
             self._view, self._views, self._repeats = motion, self._views + 1, 0
         worth = REPEAT_WORTH[min(self._repeats, len(REPEAT_WORTH) - 1)]
-        points = worth * max(_points(fix) for fix in fixes)
+        strength = max(_points(fix) for fix in fixes)
         shown = [_placing(motion, fix) for fix in fixes]
         owners = self._match(shown)
         for rival in self.ranked:
             if not any(rival is owner for owner in owners.values()):
-                self._missed(rival, shown, points, worth)
+                self._missed(rival, shown, strength, worth)
         for index, (fix, seen) in enumerate(zip(fixes, shown, strict=True)):
             if index in owners:
                 rival = owners[index]
                 rival.placing = rival.placing.joined(seen, worth)
             else:
-                self.ranked.append(rival := Rival(seen, motion))
-            rival.score += points
+                self.ranked.append(rival := Rival(seen, motion, motion, self._views))
+            rival.score += worth * strength
+            rival.convincing |= fix.inliers >= INLIERS_PER_POINT or rival.last_view != self._views
             rival.fixes, rival.verified = rival.fixes + 1, rival.verified + fix.depth_verified
             rival.baseline_m = max(rival.baseline_m, math.dist(motion.position, rival.first_seen.position))
-            rival.last_view, rival.contradictions = self._views, 0
+            rival.last_seen, rival.last_view, rival.contradictions, rival.doubt = motion, self._views, 0, 0.0
 
     def _match(self, shown: list[Placing]) -> dict[int, Rival]:
         """Give each fix to the best rival that it fits. A lesser one that fits it too is the same place, and goes."""
@@ -103,21 +113,21 @@ class Rivals:
         self.ranked = kept
         return owners
 
-    def _missed(self, rival: Rival, shown: list[Placing], points: float, worth: float) -> None:
+    def _missed(self, rival: Rival, shown: list[Placing], strength: float, worth: float) -> None:
         if any(rival.placing.near(seen, SAME_M, SAME_RAD) for seen in shown):
-            rival.score -= points
+            rival.score -= strength
             return
-        rival.contradictions += 1
+        rival.contradictions, rival.doubt = rival.contradictions + 1, rival.doubt + strength
         fitted_here = rival.last_view == self._views
         if fitted_here and rival.contradictions < PATIENCE:
-            rival.score += points
+            rival.score += worth * strength
         else:
-            rival.score -= max(worth, 0.5 * rival.contradictions)
+            rival.score -= strength * (rival.contradictions - 1) / 2
 
 
 def _has_won(leader: Rival, *others: Rival) -> bool:
     elsewhere = [other.score for other in others if not leader.placing.near(other.placing, SAME_M, SAME_RAD)]
-    return leader.confirmed and leader.contradictions < 2 and leader.score >= max([0.0, *elsewhere]) + WINNING_MARGIN
+    return leader.confirmed and leader.doubt < MOST_DOUBT and leader.score >= max([0.0, *elsewhere]) + WINNING_MARGIN
 
 
 def _points(fix: Fix) -> float:

@@ -12,7 +12,7 @@ from device.odometry.surfels import Surfels
 
 FEWEST_MATCHES = 60
 LEVER_M = 2.5  # a typical range, which puts turns and shifts on one scale
-PATCHES_PER_SAMPLE = 12  # neighbouring patches share pixels and errors
+PATCHES_PER_SAMPLE = 6  # neighbouring patches share pixels and errors
 LEAST_SHARE = 5e-4  # of the information, below which a direction is unobserved
 _UNITS = np.repeat([1.0, 1 / LEVER_M], 3)
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from device.geometry import BODY_FROM_OPTICAL, Array, about_z
+from device.geometry import BODY_FROM_OPTICAL, Array, about_z, wrap_angle
 from device.odometry.inertial import Samples, integrate
 from firmware_bridge.readings import SECOND_NS
 
@@ -16,11 +16,11 @@ POSITION, VELOCITY, TURN, ACCEL_BIAS, GYRO_BIAS, KEY_POSITION, KEY_TURN, FOOTPRI
     slice(first, first + 3) for first in range(0, 24, 3)
 )
 YAW, KEY_YAW = TURN.stop - 1, KEY_TURN.stop - 1
-FOOT_YAW, FOOT_OFFSET, FLOOR, PACE, SIZE = 24, slice(25, 27), 27, 28, 29
+FOOT_YAW, FOOT_OFFSET, FLOOR, TURN_SCALE, SIZE = 24, slice(25, 27), 27, 28, 29
 
 INERTIAL_NOISE = np.repeat([1e-3, 0.012, 4e-4, 2e-3, 1e-4], 3) ** 2  # a second's worth
-GYRO_SCALE_RAD2_PER_RAD = 4e-5
-COASTING_NOISE = np.array([0.05, 0.05, 0.08, 0.6, 0.6, 0.1, 0.12, 0.12, 0.6]) ** 2
+GYRO_SCALE_RAD2_PER_RAD = 2e-5
+COASTING_NOISE = np.array([0.05, 0.05, 0.08, 0.6, 0.6, 0.1, 0.3, 0.3, 0.6]) ** 2
 COASTING_S = np.array([3.0, 3.0, 0.2])  # how long a velocity lasts
 SETTLING_S = 15.0  # older errors of position are left to fusion
 _DIAGONAL, _NO_JACOBIAN = np.arange(SIZE), np.zeros((0, 0))
@@ -47,6 +47,7 @@ class Filter:
         self._trail = deque([(t_ns, 0.0, 0.0, 0.0)], maxlen=100)
         for part, sigma in ((VELOCITY, speed_m_s), (ACCEL_BIAS, 0.12), (GYRO_BIAS, 0.015), (FOOT_OFFSET, 0.12)):
             self.restart(part, 0.0, sigma)
+        self.restart(TURN_SCALE, 0.0, 0.006)
         self.level(up, tilt_rad)
 
     def level(self, up: Array, sigma_rad: float) -> None:
@@ -85,6 +86,10 @@ class Filter:
         self.inertial = samples.cover(self.t_ns, t_ns)
         if self.inertial:
             integrate(samples.times_ns, samples.values, self.t_ns, t_ns, self.state, self.rotation, jacobian)
+            # Nearly all of a walker's turning is about the vertical, so one number holds the gyroscope's scale error.
+            jacobian[YAW, TURN_SCALE] = swung_rad = wrap_angle(facing_rad(self.rotation) - facing_rad(rotation))
+            self.rotation = about_z(swung_rad * self.state[TURN_SCALE]) @ self.rotation
+            self.loosen(TURN_SCALE, 1e-4**2 * span_s)
             turned_rad = math.sqrt(max(3 - float(np.vdot(rotation, self.rotation)), 0.0))
             self.rate_rad_s = turned_rad / span_s
             self.loosen(slice(0, GYRO_BIAS.stop), INERTIAL_NOISE * span_s)

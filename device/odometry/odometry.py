@@ -11,7 +11,7 @@ from device.odometry.heading import Clues, Heading
 from device.odometry.inertial import Samples
 from device.odometry.level import USUAL_UP, find_up
 from device.odometry.motion import Motion
-from device.odometry.sight import Sight
+from device.odometry.sight import UNKNOWN_TILT_RAD, Sight
 from device.odometry.surfels import Surfels, surfels_of
 from device.settings import Settings
 from device.track.stride import FootState, Stride
@@ -23,7 +23,6 @@ STEP_NS = 100_000_000
 FRAME_DUE_NS = 1_500_000_000
 LEVELLING_NS = 200_000_000
 PATIENCE_NS = 400_000_000  # for a better source of up
-UNKNOWN_TILT_RAD = 0.15
 EASING_S = 0.5
 # Errors that last, which the filter takes for noise: of scale, for each metre, and of the gyroscope's bias.
 SCALE_M2_PER_M, BIAS_LASTS_S = 1e-3, 15.0
@@ -56,9 +55,6 @@ class Odometry:
         self._advance(filter_, frame.t_ns)
         self._framed_ns = frame.t_ns
         if seen is not None:
-            if not filter_.inertial and filter_.tilt_sigma_rad > UNKNOWN_TILT_RAD and (up := find_up(seen)) is not None:
-                filter_.level(up, 0.05)
-                self._sight.forget()
             self._owed += self._sight.add(filter_, seen)
         self._take_steps(filter_, may_settle=True)
         return self._motion(filter_, frame.t_ns, filter_.state, filter_.rotation)
@@ -182,4 +178,5 @@ class Odometry:
             float(filter_.drift_m2),
             float(filter_.drift_rad2),
             filter_.tilt_sigma_rad,
+            self._sight.cuts,
         )

@@ -8,13 +8,15 @@ import numpy as np
 from device.geometry import Array, rigid
 from device.odometry.align import FEWEST_MATCHES, LEVER_M, Alignment, align
 from device.odometry.filter import FLOOR, KEY_POSITION, KEY_TURN, POSITION, SIZE, TURN, VELOCITY, Filter, cross_matrix
-from device.odometry.level import floor_point, refine_up
+from device.odometry.level import find_up, floor_point, refine_up
 from device.odometry.surfels import Surfels
 from firmware_bridge.readings import SECOND_NS
 
 KEY_SPACING_M, KEY_OVERLAP, KEY_AGE_NS = 0.7, 0.5, 5 * SECOND_NS
 STAMP_SIGMA_S = 0.004
 GATE = 30.0
+CUT_SHARE, FULL_VIEW = 0.5, 300  # walking never halves the overlap between two frames with this many patches
+UNKNOWN_TILT_RAD = 0.2
 
 
 class Sight:
@@ -23,7 +25,9 @@ class Sight:
         self._key_ns = self._doubted_ns = 0
         self._floor_ns: int | None = None
         self._last_turn = np.zeros(3)
+        self._overlap = 0.0
         self.aligned_ns: int | None = None
+        self.cuts = 0
 
     def forget(self) -> None:
         self._key = self._floor_ns = None
@@ -34,7 +38,10 @@ class Sight:
             return np.zeros(3)
         key_position = filter_.state[KEY_POSITION].copy()
         overlap = self._follow(filter_, self._key, seen) if self._key else 0.0
-        if not filter_.inertial:
+        if not filter_.inertial and filter_.tilt_sigma_rad > UNKNOWN_TILT_RAD and (up := find_up(seen)) is not None:
+            filter_.level(up, 0.05)
+            overlap = 0.0
+        elif not filter_.inertial:
             _tilt(filter_, seen)
         self._height(filter_, seen)
         past_moved = (filter_.state[KEY_POSITION] - key_position) * (overlap > 0)
@@ -55,12 +62,17 @@ class Sight:
         variances = np.sum(jacobian @ filter_.covariance * jacobian, axis=1)
         sigma_m, sigma_rad = 0.015 + math.sqrt(variances[:3].max()), 0.004 + math.sqrt(variances[3:].max())
         found = self._align(key, seen, guess, min(sigma_m, 0.2), min(sigma_rad, 0.2), filter_.inertial)
+        before, self._overlap = self._overlap, found.overlap if found else 0.0
+        sudden = filter_.inertial and self.aligned_ns is not None and filter_.t_ns - self.aligned_ns < SECOND_NS // 4
+        if sudden and min(len(key.rows), len(seen.rows)) > FULL_VIEW and self._overlap < CUT_SHARE * before:
+            self.cuts += 1
+            return 0.0
         if found is None or not len(found.sigmas):
             return 0.0
         pose = found.key_from_camera
         error = np.concatenate([pose[:3, 3] - guess[:3, 3], cv2.Rodrigues(pose[:3, :3] @ guess[:3, :3].T)[0][:, 0]])
         turning_m = np.linalg.norm(found.directions[:, 3:], axis=1) * STAMP_SIGMA_S * filter_.rate_rad_s
-        sigmas = found.sigmas + 0.002 + 0.004 * math.hypot(*away) + turning_m
+        sigmas = found.sigmas + 0.001 + 0.004 * math.hypot(*away) + turning_m
         if filter_.correct(found.directions @ jacobian, found.directions @ error, sigmas, GATE):
             self.aligned_ns = self._doubted_ns = filter_.t_ns
             self._last_turn = error[3:]
@@ -75,7 +87,7 @@ class Sight:
     ) -> Alignment | None:
         """With no gyroscope, the camera may have stopped or kept on turning."""
         found = align(key, seen, guess, sigma_m, sigma_rad)
-        if inertial or (found and found.overlap > KEY_OVERLAP) or math.hypot(*self._last_turn) * LEVER_M < 0.05:
+        if inertial or math.hypot(*self._last_turn) * LEVER_M < 0.05:
             return found
         turned = rigid(cv2.Rodrigues(self._last_turn)[0] @ guess[:3, :3], guess[:3, 3])
         both = filter(None, (found, align(key, seen, turned, sigma_m, sigma_rad)))
