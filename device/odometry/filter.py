@@ -42,7 +42,8 @@ class Filter:
         self.rotation, self.key_rotation = BODY_FROM_OPTICAL.copy(), np.eye(3)
         self.inertial = False  # whether the IMU covered the latest advance
         self.rate_rad_s = 0.0
-        self.drift_m2 = self.drift_rad2 = self._settled_m2 = 0.0
+        self.drift_m2 = self.drift_rad2 = self._shed_m2 = self._counted_m2 = 0.0
+        self._totals_m2 = deque([0.0], maxlen=4)
         self._settled_ns = t_ns
         self._trail = deque([(t_ns, 0.0, 0.0, 0.0)], maxlen=100)
         for part, sigma in ((VELOCITY, speed_m_s), (ACCEL_BIAS, 0.12), (GYRO_BIAS, 0.015), (FOOT_OFFSET, 0.12)):
@@ -60,6 +61,10 @@ class Filter:
     @property
     def tilt_sigma_rad(self) -> float:
         return math.sqrt(self.covariance[TURN.start, TURN.start] + self.covariance[TURN.start + 1, TURN.start + 1])
+
+    @property
+    def velocity_sigma_m_s(self) -> float:
+        return math.sqrt(self.covariance[VELOCITY, VELOCITY].trace())
 
     def restart(self, part: slice | int, value: ArrayLike, sigma: ArrayLike, like: slice | int | None = None) -> None:
         """Give a part of the state a new value, whose error is `sigma` on top of that of the part `like`."""
@@ -136,7 +141,10 @@ class Filter:
         span_s, self._settled_ns = (self.t_ns - self._settled_ns) / SECOND_NS, self.t_ns
         covariance, state = self.covariance, self.state
         self.drift_rad2 += covariance[YAW, YAW]
-        self.drift_m2 += max(covariance[0, 0] + covariance[1, 1] - self._settled_m2, 0.0)
+        # Doubt that the next stride takes away again is not drift, so only its lower envelope counts.
+        self._totals_m2.append(self._shed_m2 + covariance[0, 0] + covariance[1, 1])
+        gained_m2 = max(min(self._totals_m2) - self._counted_m2, 0.0)
+        self.drift_m2, self._counted_m2 = self.drift_m2 + gained_m2, self._counted_m2 + gained_m2
         change = np.eye(SIZE)
         change[[YAW, KEY_YAW, FOOT_YAW], YAW] -= 1
         change[VELOCITY.start : VELOCITY.start + 2, YAW] = state[VELOCITY][1], -state[VELOCITY][0]
@@ -145,7 +153,7 @@ class Filter:
         for part in (POSITION, KEY_POSITION, FOOTPRINT):
             change[part, POSITION] -= np.diag([1.0, 1.0, 0.0]) * min(span_s / SETTLING_S, 1.0)
         self.covariance = change @ covariance @ change.T
-        self._settled_m2 = self.covariance[0, 0] + self.covariance[1, 1]
+        self._shed_m2 = self._totals_m2[-1] - self.covariance[0, 0] - self.covariance[1, 1]
 
 
 def _coast(state: Array, span_s: float) -> Array:

@@ -69,8 +69,7 @@ class Footing:
     def _tie(self, filter_: Filter, stride: Stride) -> None:
         """Find the foot frame's yaw from the camera's travel if that is known, or else from the way it faces."""
         travel = complex(*filter_.moved_since(stride.start_ns)[:2])
-        doubt_m_s = math.sqrt(np.trace(filter_.covariance[VELOCITY, VELOCITY]))
-        known = abs(travel) > max(0.15, 2 * doubt_m_s)
+        known = abs(travel) > max(0.15, 2 * filter_.velocity_sigma_m_s)
         heading_rad = cmath.phase(travel) if known else facing_rad(filter_.rotation)
         filter_.restart(FOOT_YAW, heading_rad - stride.heading_rad, 0.35 if filter_.inertial or known else 0.1, YAW)
         filter_.restart(FOOTPRINT, filter_.state[POSITION], 2.0, like=POSITION)

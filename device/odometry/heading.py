@@ -19,6 +19,7 @@ class Clues(NamedTuple):
     t_ns: int
     camera_rad: float
     velocity: complex  # along the ground, x + iy
+    velocity_sigma_m_s: float
     foot_rad: float | None  # the pod's yaw in its own frame, while it is flat on the ground
     stepping: bool | None  # None with no pod
 
@@ -51,6 +52,7 @@ class Heading:
         if self._on_head:
             self._under_head(now, span_s, travel_rad if walking else None)
         else:
+            walking &= now.velocity_sigma_m_s < 0.15 * self.speed_m_s
             self._under_chest(
                 _steady(now.camera_rad, other.camera_rad, like.camera_rad, TWIST_RAD), span_s, travel_rad, walking
             )
@@ -65,7 +67,7 @@ class Heading:
         askew_rad = wrap_angle(travel_rad - chest_rad - self._mounting_rad)
         if walking and abs(askew_rad) < 0.3:
             self._walked_s = min(self._walked_s + span_s, 20.0)
-            self._mounting_rad += askew_rad * span_s / (self._walked_s + 1)
+            self._mounting_rad += askew_rad * span_s / (self._walked_s + 2)
         self.heading_rad = chest_rad + self._mounting_rad
 
     def _under_head(self, now: Clues, span_s: float, travel_rad: float | None) -> None:
@@ -81,7 +83,7 @@ class Heading:
         self._variance += span_s * (0.004 + 0.25 * turn_rad_s**2 if moving else 0.0005 + 0.01 * turn_rad_s**2)
         self._measure(lately.camera_rad, 0.4, span_s)
         if travel_rad is not None:
-            self._measure(travel_rad, 0.03 / min(self.speed_m_s + 0.01, 1.0), span_s)
+            self._measure(travel_rad, (0.02 + 0.4 * now.velocity_sigma_m_s) / (self.speed_m_s + 0.01), span_s)
         if now.foot_rad is not None:
             self._with_foot(now.foot_rad, span_s, travel_rad is not None, turn_rad_s)
         if now.stepping is None:

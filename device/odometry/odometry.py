@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from device.geometry import GRAVITY_M_S2, Array, about_z, rigid, wrap_angle
+from device.odometry.easing import Easing
 from device.odometry.filter import GYRO_BIAS, POSITION, VELOCITY, YAW, Filter, facing_rad
 from device.odometry.footing import Footing
 from device.odometry.heading import Clues, Heading
@@ -23,7 +24,6 @@ STEP_NS = 100_000_000
 FRAME_DUE_NS = 1_500_000_000
 LEVELLING_NS = 200_000_000
 PATIENCE_NS = 400_000_000  # for a better source of up
-EASING_S = 0.5
 # Errors that last, which the filter takes for noise: of scale, for each metre, and of the gyroscope's bias.
 SCALE_M2_PER_M, BIAS_LASTS_S = 1e-3, 15.0
 
@@ -31,14 +31,13 @@ SCALE_M2_PER_M, BIAS_LASTS_S = 1e-3, 15.0
 class Odometry:
     def __init__(self, settings: Settings) -> None:
         self._samples, self._sight, self._footing = Samples(), Sight(), Footing()
-        self._heading = Heading(settings.mount)
+        self._heading, self._easing = Heading(settings.mount), Easing()
         self._filter: Filter | None = None
         self._first_ns: int | None = None
         self._depth: DepthImage | None = None
         self._settled_ns = self._framed_ns = 0
         self._foot_rad: float | None = None
         self._owed_rad = 0.0
-        self._owed = np.zeros(3)  # corrections that have yet to be eased into the output
 
     def add_body(self, samples: BodyImu) -> None:
         self._samples.add(samples)
@@ -55,7 +54,7 @@ class Odometry:
         self._advance(filter_, frame.t_ns)
         self._framed_ns = frame.t_ns
         if seen is not None:
-            self._owed += self._sight.add(filter_, seen)
+            self._easing.add(self._sight.add(filter_, seen))
         self._take_steps(filter_, may_settle=True)
         return self._motion(filter_, frame.t_ns, filter_.state, filter_.rotation)
 
@@ -115,16 +114,14 @@ class Odometry:
             filter_.level(up, 0.12)
             self._sight.forget()
         self._turn_with_foot(filter_, span_s)
-        self._owed *= math.exp(-span_s / EASING_S)
 
     def _take_steps(self, filter_: Filter, may_settle: bool) -> None:
-        t_ns = filter_.t_ns
-        self._owed -= filter_.state[POSITION]
+        t_ns, before = filter_.t_ns, filter_.state[POSITION].copy()
         self._footing.correct(filter_)
         if may_settle and t_ns - self._settled_ns >= SECOND_NS // 2:
             self._settle(filter_, (t_ns - self._settled_ns) / SECOND_NS)
             self._settled_ns = t_ns
-        self._owed += filter_.state[POSITION]
+        self._easing.add(filter_.state[POSITION] - before)
 
     def _blind(self, t_ns: int) -> bool:
         return self._sight.aligned_ns is None or t_ns - self._sight.aligned_ns > 3 * STEP_NS
@@ -153,9 +150,9 @@ class Odometry:
             rates = self._samples.between(t_ns - 5 * STEP_NS, t_ns)[:, 3:]
             if filter_.inertial and self._blind(t_ns) and len(rates) and rates.std(axis=0).max() < 0.01:
                 filter_.observe(GYRO_BIAS, rates.mean(axis=0), 0.004, gate=12)
-        elif self._blind(t_ns) and not self._footing.present(t_ns):
-            filter_.observe(VELOCITY, 0.0, (3.0, 3.0, 0.3))
-            filter_.drift_m2 += span_s
+        elif self._blind(t_ns):
+            filter_.observe(VELOCITY, 0.0, (3.0, 3.0, 0.25))  # whatever else, the wearer is on foot
+            filter_.drift_m2 += span_s * (not self._footing.present(t_ns))
         up = filter_.rotation[2]
         filter_.drift_rad2 += (
             filter_.inertial * up @ filter_.covariance[GYRO_BIAS, GYRO_BIAS] @ up * BIAS_LASTS_S * span_s
@@ -167,12 +164,12 @@ class Odometry:
         foot, footing = self._footing.latest, self._footing
         foot_rad = foot.yaw_rad if foot and footing.present(t_ns) and foot.at_rest else None
         stepping = footing.stepping(t_ns) if footing.present(t_ns) else None
-        clues = Clues(t_ns, facing_rad(rotation), complex(*state[VELOCITY][:2]), foot_rad, stepping)
+        velocity = complex(*state[VELOCITY][:2])
+        clues = Clues(t_ns, facing_rad(rotation), velocity, filter_.velocity_sigma_m_s, foot_rad, stepping)
         self._heading.update(clues, footing.stride_s)
-        owed = self._owed * math.exp((filter_.t_ns - t_ns) / SECOND_NS / EASING_S)
         return Motion(
             t_ns,
-            rigid(rotation, state[POSITION] - owed),
+            rigid(rotation, state[POSITION] - self._easing.owed(t_ns)),
             self._heading.heading_rad,
             self._heading.speed_m_s,
             float(filter_.drift_m2),
