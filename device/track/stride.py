@@ -15,6 +15,7 @@ class FootState:
     position: NDArray[np.float64]
     yaw_rad: float  # of the sensor about z: continuous, with an arbitrary zero
     at_rest: bool
+    tracking: bool = True  # false after a gap until the next rest, and while the sensor does not move as a foot does
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,8 @@ class Stride:
     displacement: NDArray[np.float64]  # from the last stride's position
     turn_rad: float
     covariance: NDArray[np.float64]  # 4 x 4, of the displacement's x, y and z and the turn
+    told_ns: int = 0  # the sample at which the tracker reported it
+    misfit: float = 0.0  # the speed left over at landing, as a share of the swing's greatest: under 0.2 if all is well
 
     @property
     def length_m(self) -> float:

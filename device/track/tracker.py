@@ -1,97 +1,117 @@
-"""Live foot tracking with zero-velocity updates."""
+"""Live foot tracking: samples in, strides out."""
 
 import math
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from device.geometry import Array
+from device.track import estimate, inertial
+from device.track.floor import Floor
+from device.track.samples import TIME, SampleQueue
 from device.track.stride import FootState, Stride
-from firmware_bridge.readings import FootImu
+from device.track.uncertainty import gap_covariance, stride_covariance
+from firmware_bridge.readings import SECOND_NS, FootImu
 
-G = 9.80665
-Array = NDArray[np.float64]
-
-
-@numba.njit(cache=True)
-def _rotation(v: Array) -> Array:
-    a = math.sqrt(v @ v) + 1e-12
-    k = np.array([[0.0, -v[2], v[1]], [v[2], 0.0, -v[0]], [-v[1], v[0], 0.0]]) / a
-    return np.eye(3) + math.sin(a) * k + (1 - math.cos(a)) * k @ k
-
-
-@numba.njit(cache=True)
-def _run(t: Array, acc: Array, gyr: Array, s: Array, r: Array, x: Array, p: Array, rows: Array) -> None:
-    for i in range(len(t)):
-        dt = min(max(t[i] - s[0], 0.0), 0.05)
-        s[0] = t[i]
-        a, w = acc[i] * s[4], gyr[i] - x[6:9]
-        an, wn = math.sqrt(a @ a), math.sqrt(w @ w)
-        if s[1] == 0:
-            if an < 5:
-                continue
-            s[1] = 1
-            r[:] = _rotation(np.array([a[1], -a[0], 0.0]) / (math.hypot(a[0], a[1]) + 1e-12) * math.acos(a[2] / an))
-        half = _rotation(w * dt / 2)
-        f = r @ half @ a
-        r[:] = r @ half @ half
-        s[6] += (r[2] @ w) * dt
-        x[:3] += x[3:6] * dt
-        x[3:6] += (f - np.array([0, 0, G])) * dt
-        step = np.eye(9)
-        for k in range(3):
-            step[k, 3 + k] = dt
-        step[3, 7], step[3, 8], step[4, 6] = f[2] * dt, -f[1] * dt, -f[2] * dt
-        step[4, 8], step[5, 6], step[5, 7] = f[0] * dt, f[1] * dt, -f[0] * dt
-        p[:] = step @ p @ step.T
-        for k in range(3):
-            p[3 + k, 3 + k] += (0.03**2 + (0.01 * (an - G)) ** 2) * dt
-            p[6 + k, 6 + k] += 0.002**2 * dt
-        motion = wn**2 + (0.5 * (an - G)) ** 2
-        s[2] += (min(motion, 6.0) - s[2]) * min(1.0, dt / 0.02)
-        s[3] += dt
-        rest = s[2] < min(0.4 + 2 * max(0.0, s[3] - 0.6), 2.5)
-        s[5] = s[5] + dt if wn < 0.06 else 0.0
-        if s[5] > 0.3:
-            s[7] = min(s[7] + dt, 5.0)
-            x[6:9] += w * dt / (s[7] + 1e-9)
-            s[4] *= 1 + (G / an - 1) * dt / (s[7] + 1e-9)
-        if rest:
-            s[3] = 0.0
-            for k in range(3):
-                gain = p[:, 3 + k] / (p[3 + k, 3 + k] + (0.01**2 + 0.1**2 * s[2]) * 0.005 / (dt + 1e-6))
-                error = -gain * x[3 + k]
-                p -= np.outer(gain, p[3 + k].copy())
-                x[:6] += error[:6]
-                error[8] = 0.0
-                r[:] = _rotation(error[6:9].copy()) @ r
-        rows[i, :3], rows[i, 3], rows[i, 4] = x[:3], s[6], s[3]
+SHORTEST_STRIDE_M = 0.04  # a smaller move, with a smaller turn, is fidgeting: it joins the next stride
+SMALLEST_TURN_RAD = 0.1
+LONGEST_GUESS_S = 2.5  # through a shorter gap, a walker is taken to have kept going
 
 
 class FootTracker:
+    """Takes samples in batches of any size; what it reports does not depend on how they were batched."""
+
     def __init__(self) -> None:
-        self._scalars, self._rotation, self._x = np.array([0, 0, 0, 0, 1.0, 0, 0, 0]), np.eye(3), np.zeros(9)
-        self._covariance = np.diag([0, 0, 0, 0.01, 0.01, 0.01, 0.01, 0.01, 0])
-        self._last = np.zeros(4)
-        self._lifted_ns: int | None = None
-        self._landed_ns: int | None = None
-        self.state: FootState | None = None
-        self.rows = np.zeros((0, 5))
+        self._queue = SampleQueue()
+        self._foot = estimate.new_foot()
+        self._floor = Floor()
+        self._origin = np.zeros(3)  # of the filter's position
+        self._last: Stride | None = None
+        self._trail = np.empty((0, 3, 4))
+        self._first_row = 0
 
     def update(self, samples: FootImu) -> list[Stride]:
-        rows = self.rows = np.zeros((len(samples.times_ns), 5))
-        accel, gyro = np.ascontiguousarray(samples.accel_m_s2), np.ascontiguousarray(samples.gyro_rad_s)
-        _run(samples.times_ns / 1e9, accel, gyro, self._scalars, self._rotation, self._x, self._covariance, rows)
-        strides = []
-        for t_ns, row in zip(samples.times_ns.tolist(), rows, strict=True):
-            if row[4] > 0.15 and self._lifted_ns is None:
-                self._lifted_ns = t_ns - 150_000_000
-            if self._lifted_ns is not None and self._landed_ns is None and row[4] == 0:
-                self._landed_ns = t_ns
-            if self._lifted_ns is not None and self._landed_ns is not None and t_ns - self._landed_ns >= 100_000_000:
-                moved, self._last = row[:4] - self._last, row[:4].copy()
-                covariance = np.diag([0.02, 0.02, 0.02, 0.005]) ** 2
-                strides.append(Stride(self._lifted_ns, self._landed_ns, row[:3], moved[:3], moved[3], covariance))
-                self._lifted_ns = self._landed_ns = None
-        self.state = FootState(samples.t_ns, rows[-1, :3], float(rows[-1, 3]), bool(rows[-1, 4] == 0))
+        """The strides that these samples complete."""
+        if not len(samples.times_ns):
+            return []
+        self._queue.add(samples)
+        return self._advance(self._queue.ready, flush=False)
+
+    def finish(self) -> list[Stride]:
+        """At the end of a recording, use the last few samples, which were waiting for later ones."""
+        return self._advance(len(self._queue.rows), flush=True)
+
+    @property
+    def state(self) -> FootState | None:
+        """About 40 ms behind the newest sample, and more while the sensor clips. None until the foot first rests."""
+        foot, queue = self._foot, self._queue
+        if not foot["started"]:
+            return None
+        return FootState(
+            queue.stamp_ns(queue.rows[queue.next - 1, TIME]),
+            self._origin + foot["mean"][:3],
+            float(foot["yaw_rad"]),
+            bool(foot["aligned"] and foot["airborne_s"] == 0),
+            bool(foot["aligned"] and foot["restless_s"] <= inertial.LOST_AFTER_S),
+        )
+
+    @property
+    def lost_share(self) -> float:
+        """Of all the time that the sensor has moved, the share in which it did not move as a foot does."""
+        return float(self._foot["total_lost_s"] / max(self._foot["total_moving_s"], 1e-9))
+
+    @property
+    def trail(self) -> tuple[NDArray[np.int64], Array]:
+        """The time and pose (the top three rows of world_from_sensor) of each sample that the latest call used."""
+        used = slice(self._first_row, self._queue.next)
+        return self._queue.stamps_ns(self._queue.rows[used, TIME]), self._trail[used]
+
+    def _advance(self, ready: int, flush: bool) -> list[Stride]:
+        queue, strides, ended = self._queue, [], True
+        self._first_row, self._trail = queue.next, np.empty((len(queue.rows), 3, 4))
+        while ended:
+            start = queue.next
+            queue.next, ended = inertial.advance(self._foot, queue.rows, start, ready, flush, self._trail)
+            self._trail[start : queue.next, :, 3] += self._origin
+            if ended and (stride := self._end_stride()):
+                strides.append(stride)
         return strides
+
+    def _end_stride(self) -> Stride | None:
+        foot, stamp_ns = self._foot, self._queue.stamp_ns
+        moved = foot["mean"][:3] - foot["since_flat_m"]
+        turn_rad = float(foot["flat_yaw_rad"] - foot["told_yaw_rad"])
+        end_ns = stamp_ns(foot["landed_at_s"])
+        start_ns = min(stamp_ns(foot["lifted_at_s"]), end_ns - 1)
+        swing_s = (end_ns - start_ns) / SECOND_NS
+        if foot["interrupted"]:
+            moved, covariance = self._guess(start_ns, end_ns), gap_covariance(swing_s)
+        elif math.hypot(*moved) < SHORTEST_STRIDE_M and abs(turn_rad) < SMALLEST_TURN_RAD:
+            foot["striding"] = foot["landed"] = False
+            return None
+        else:
+            moved[2], rise_deviation_m = self._floor.rise(moved, foot["flat_attitude"])
+            up, bias = foot["flat_attitude"][2], slice(estimate.GYRO_BIAS, estimate.ACCEL_BIAS)
+            covariance = stride_covariance(
+                math.hypot(moved[0], moved[1]),
+                turn_rad,
+                rise_deviation_m,
+                drift_m=0.1 * math.sqrt(foot["landing_variance"]) * swing_s,
+                turn_variance=foot["turn_variance"],
+                bias_turn_rad=math.sqrt(up @ foot["covariance"][bias, bias] @ up) * (swing_s + 0.4),
+            )
+        self._origin = self._origin + moved
+        misfit = float(foot["misfit"])
+        estimate.begin_stride(foot)
+        told_ns = stamp_ns(self._queue.rows[self._queue.next - 1, TIME])
+        self._last = Stride(start_ns, end_ns, self._origin.copy(), moved, turn_rad, covariance, told_ns, misfit)
+        return self._last
+
+    def _guess(self, start_ns: int, end_ns: int) -> Array:
+        """The displacement through a gap: as many repeats of the last stride as fit, if the wearer was walking."""
+        last = self._last
+        if last is None or not 0 <= start_ns - last.end_ns < SECOND_NS:
+            return np.zeros(3)
+        if end_ns - start_ns > LONGEST_GUESS_S * SECOND_NS:
+            return np.zeros(3)
+        return last.displacement * round((end_ns - last.end_ns) / (start_ns - last.start_ns))

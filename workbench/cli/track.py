@@ -1,25 +1,116 @@
 """`handrail track`: the path of a foot, from a recording of its IMU."""
 
 import argparse
+import cmath
+import json
+import math
+import sys
+from contextlib import ExitStack
+from dataclasses import asdict, fields
 from pathlib import Path
+
+from firmware_bridge.errors import InputError
+
+PICTURES = (".png", ".svg", ".pdf")
 
 
 def add_to(commands: argparse._SubParsersAction) -> None:
-    parser = commands.add_parser("track", help="track a foot from a recording of its IMU")
-    parser.add_argument("recording", type=Path, metavar="IMU_FILE")
-    parser.add_argument("-o", "--output", type=Path, metavar="TRACK.csv", required=True)
+    parser = commands.add_parser(
+        "track",
+        help="track a foot from a recording of its IMU",
+        description="Track a foot with the live tracker. Columns, units and rate come from the file where it is clear.",
+    )
+    parser.add_argument("recording", type=Path, metavar="IMU_FILE", help="CSV or similar text, which may be gzipped")
+    parser.add_argument("-o", "--output", type=Path, metavar="TRACK.csv", help="t,x,y,z for every sample, z up")
+    parser.add_argument("--tum", type=Path, metavar="POSES.txt", help="the sensor's poses as a TUM trajectory")
+    parser.add_argument("--strides", type=Path, metavar="STRIDES.csv", help="each stride, with its uncertainty")
+    parser.add_argument("--plot", type=Path, metavar="PLOT.png", help="the plan and the height, as PNG, SVG or PDF")
+    parser.add_argument("--truth", type=Path, metavar="TRUTH.csv", help="score against t,x,y,z on the same clock")
+    parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+    stated = parser.add_argument_group("what the file does not say").add_argument
+    stated("--rate", dest="rate_hz", type=_positive, metavar="HZ", help="samples a second, in place of a clock")
+    stated("--sensor", metavar="NAME", help="which sensor, by part of its name or its number")
+    stated("--columns", metavar="NAMES", help="in order, as in t,ax,ay,az,gx,gy,gz; _ skips a column")
+    stated("--time-unit", choices=("s", "ms", "us", "ns"))
+    stated("--accel-unit", choices=("m/s2", "g", "mg"))
+    stated("--gyro-unit", choices=("rad/s", "deg/s", "mdeg/s"))
+    stated("--accel-range", dest="accel_range_g", type=_positive, metavar="G", help="of 16-bit counts: 2 for ±2 g")
+    stated("--gyro-range", dest="gyro_range_deg_s", type=_positive, metavar="DEG_S", help="of 16-bit counts, as in 250")
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
-    import numpy as np
-
     from device.track.tracker import FootTracker
-    from workbench.foot.imu_file import read_imu
+    from workbench.foot import outputs, score
+    from workbench.foot.imu_file import Stated, read_imu
+    from workbench.foot.path import follow
+    from workbench.foot.summary import Summary
 
-    tracker = FootTracker()
-    with options.output.open("w") as lines:
-        print("t,x,y,z", file=lines)
-        for samples in read_imu(options.recording):
-            tracker.update(samples)
-            np.savetxt(lines, np.c_[samples.times_ns / 1e9, tracker.rows[:, :3]], "%.6f", ",")
+    _check_paths(options)
+    stated = Stated(**{field.name: getattr(options, field.name) for field in fields(Stated)})
+    truth = score.read_truth(options.truth) if options.truth else None
+    tracker, summary, turn = FootTracker(), Summary(truth), 1 + 0j
+    with ExitStack() as files:
+        wanted = (options.output, outputs.TRACK), (options.tum, outputs.TUM), (options.strides, outputs.STRIDES)
+        writers = [files.enter_context(outputs.writing(path, layout)) for path, layout in wanted if path]
+        for stretch in follow(tracker, read_imu(options.recording, stated, _note)):
+            for take in (summary.add, *writers):
+                take(stretch)
+        summary.check(options.recording, tracker.state is not None, tracker.lost_share)
+    totals = summary.totals()
+    if summary.gaps:
+        _note(f"the samples have {summary.gaps} gap(s) of over 0.1 s; where the foot went in them is a guess")
+    if tracker.lost_share > 0.15:
+        _note(f"for {tracker.lost_share:.0%} of its movement the sensor did not move as a foot does")
+    if truth is not None:
+        estimate = summary.at_truth_times(options.truth)
+        totals |= asdict(score.score(estimate, truth[:, 1:]))
+        turn = score.alignment(estimate, truth[:, 1:])
+        truth[:, 1:] -= truth[0, 1:]
+        summary.outline[:, 1:] -= estimate[0]
+    if options.plot:
+        from workbench.foot.plot import draw
+
+        draw(options.plot, options.recording.name, summary.outline, truth, cmath.phase(turn))
+    rounded = {name: None if value is None else round(value, 3) + 0 for name, value in totals.items()}
+    print(json.dumps(rounded) if options.json else _in_words(rounded))
+
+
+def _positive(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"'{text}' is not a number above zero")
+
+
+def _check_paths(options: argparse.Namespace) -> None:
+    """Before the work, which takes a while for a long recording."""
+    if options.plot and options.plot.suffix.lower() not in PICTURES:
+        raise InputError(f"cannot draw {options.plot}; end its name with {', '.join(PICTURES)}")
+    if options.recording.exists() and not options.recording.is_file():
+        raise InputError(f"{options.recording} is a folder or a pipe; name a file")
+    taken = [path.resolve() for path in (options.recording, options.truth) if path]
+    for path in filter(None, (options.output, options.tum, options.strides, options.plot)):
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice, and would be overwritten; give the output another name")
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"cannot write {path}; name a file in a folder that exists")
+        taken.append(path.resolve())
+
+
+def _note(message: str) -> None:
+    print(f"handrail: {message}", file=sys.stderr)
+
+
+def _in_words(totals: dict[str, float | None]) -> str:
+    lines = [
+        "{strides} strides and {distance_m:.1f} m in {duration_s:.1f} s, ending {end_from_start_m:.2f} m away",
+        "Height change {height_change_m:+.2f} m ({climbed_m:.2f} m up, {descended_m:.2f} m down)",
+    ]
+    for direction in ("horizontal", "vertical"):
+        errors = {"RMS": totals.get(f"rms_{direction}_m"), "at the end": totals.get(f"end_{direction}_m")}
+        if known := [f"{error_m:.2f} m {where}" for where, error_m in errors.items() if error_m is not None]:
+            lines.append(f"{direction.capitalize()} error {', '.join(known)}")
+    return "\n".join(lines).format(**totals)

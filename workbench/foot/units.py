@@ -1,0 +1,91 @@
+"""A recording's units: from the user, from its header or, where there is no doubt, from its numbers."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from device.geometry import GRAVITY_M_S2, Array
+from firmware_bridge.errors import InputError
+
+ACCEL_UNITS = {"m/s2": 1.0, "g": GRAVITY_M_S2, "mg": GRAVITY_M_S2 / 1000}
+GYRO_UNITS = {"rad/s": 1.0, "deg/s": math.radians(1), "mdeg/s": math.radians(0.001)}
+FULL_SCALE_COUNTS = 32768
+GRAVITY_TOLERANCE = 1.3
+# The median rate of a foot while it speeds up or slows down, from a shuffle to a sprint. No two units both fit.
+SWING_RATES_RAD_S = (0.3, 14.0)
+ENOUGH_SWINGING_SAMPLES = 2000
+
+
+@dataclass(frozen=True, slots=True)
+class Sizes:
+    """Typical sizes in a recording, in its own units."""
+
+    gravity: float
+    swing_rate: float | None  # None if the sensor hardly moves
+    top_rate: float
+    whole_numbers: bool
+
+
+def measure(blocks: Iterable[Array]) -> Sizes:
+    """From rows of accelerometer and gyroscope, read only as far as is needed."""
+    gravity, swinging, top_rate, whole_numbers = 0.0, np.empty(0), 0.0, True
+    for block in blocks:
+        block = block[np.all(np.abs(block) < 1e12, axis=1) & block[:, :3].any(axis=1)]
+        if not len(block):
+            continue
+        force, rate = np.linalg.norm(block[:, :3], axis=1), np.linalg.norm(block[:, 3:], axis=1)
+        gravity = gravity or float(np.median(force[rate <= np.quantile(rate, 0.1)]))
+        swinging = np.concatenate([swinging, rate[np.abs(force / gravity - 1) > 0.25]])
+        top_rate, whole_numbers = max(top_rate, np.quantile(rate, 0.99)), whole_numbers and not (block % 1).any()
+        if len(swinging) >= ENOUGH_SWINGING_SAMPLES:
+            break
+    if not gravity:
+        raise InputError("its accelerometer reads nothing; check the columns and the sensor")
+    return Sizes(gravity, float(np.median(swinging)) if len(swinging) >= 20 else None, top_rate, whole_numbers)
+
+
+def accel_scale(sizes: Sizes, unit: str | None, range_g: float | None) -> float:
+    """Metres per second squared for each of the file's units."""
+
+    def fits(scale: float) -> bool:
+        return 1 / GRAVITY_TOLERANCE < sizes.gravity * scale / GRAVITY_M_S2 < GRAVITY_TOLERANCE
+
+    if range_g or unit:
+        scale = range_g * GRAVITY_M_S2 / FULL_SCALE_COUNTS if range_g else ACCEL_UNITS[str(unit)]
+        if fits(scale):
+            return scale
+        raise InputError(
+            f"read as {f'counts of ±{range_g:g} g' if range_g else unit}, its accelerometer shows "
+            f"{sizes.gravity * scale:.3g} m/s2 at rest, not 9.8; it must include gravity: check --accel-unit or "
+            "--accel-range"
+        )
+    if sizes.whole_numbers and sizes.gravity > 100:
+        raise InputError("it seems to hold raw counts; state --accel-range in g and --gyro-range in deg/s")
+    for scale in ACCEL_UNITS.values():
+        if fits(scale):
+            return scale
+    raise InputError(
+        f"its accelerometer shows {sizes.gravity:.3g} at its stillest, which is gravity in no known unit; "
+        "it must include gravity and rest on a foot, and raw counts need --accel-range"
+    )
+
+
+def gyro_scale(sizes: Sizes, unit: str | None, range_deg_s: float | None) -> float:
+    """Radians per second for each of the file's units."""
+    if range_deg_s:
+        return math.radians(range_deg_s) / FULL_SCALE_COUNTS
+    if unit:
+        return GYRO_UNITS[unit]
+    if sizes.whole_numbers and sizes.top_rate:
+        raise InputError("its gyroscope seems to give raw counts; state --gyro-range in deg/s, or --gyro-unit")
+    if sizes.swing_rate is None and sizes.top_rate < SWING_RATES_RAD_S[1] / 10:
+        return 1.0  # in any other unit it would be standing still, and the track would be the same point
+    for scale in (GYRO_UNITS["rad/s"], GYRO_UNITS["deg/s"]):
+        if SWING_RATES_RAD_S[0] < (sizes.swing_rate or 0) * scale < SWING_RATES_RAD_S[1]:
+            return scale
+    raise InputError(
+        "its gyroscope's unit cannot be told from its numbers, which are not those of a walking foot; "
+        "state --gyro-unit rad/s or deg/s"
+    )
