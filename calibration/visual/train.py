@@ -50,4 +50,8 @@ def another_view(
     image = cv2.blur(image, (int(random.integers(1, 5)), int(random.integers(1, 3))))
     curve = 255 * np.linspace(0, 1, 256) ** math.exp(random.normal(0, 0.25))
     shade = cv2.resize(random.uniform(0.6, 1.1, (3, 3, 1)).astype(np.float32).repeat(3, axis=2), (width, height))
-    return np.asarray(cv2.convertScaleAbs(cv2.LUT(image, curve.astype(np.float32)) * shade), np.uint8), camera_from_view, zoom
+    return (
+        np.asarray(cv2.convertScaleAbs(cv2.LUT(image, curve.astype(np.float32)) * shade), np.uint8),
+        camera_from_view,
+        zoom,
+    )

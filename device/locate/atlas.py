@@ -28,7 +28,9 @@ class Atlas:
         self._none = Landmarks(np.empty((0, 5)), np.empty((0, points.descriptors.shape[1]), np.float32))
 
     def view(self, keyframe: int) -> View:
-        return View(self._keyframes.optics[keyframe], self._keyframes.depth_mm[keyframe], self._keyframes.grey[keyframe])
+        return View(
+            self._keyframes.optics[keyframe], self._keyframes.depth_mm[keyframe], self._keyframes.grey[keyframe]
+        )
 
     def landmarks(self, keyframes: Iterable[int]) -> Landmarks:
         parts = [self.landmarks_of(keyframe) for keyframe in keyframes] or [self._none]

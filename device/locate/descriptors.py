@@ -21,7 +21,10 @@ def _pooling() -> NDArray[np.float32]:
     """Each sample's share in each of the 4 x 4 cells."""
     along = np.arange(SAMPLES) - (SAMPLES - 1) / 2
     centres = (np.arange(4) - 1.5) * SAMPLES / 4.4
-    shares = np.maximum(0, 1 - abs(along[:, None] - centres) / (SAMPLES / 4)) * np.exp(-((along / SAMPLES) ** 2) * 2)[:, None]
+    shares = (
+        np.maximum(0, 1 - abs(along[:, None] - centres) / (SAMPLES / 4))
+        * np.exp(-((along / SAMPLES) ** 2) * 2)[:, None]
+    )
     return np.kron(shares, shares).astype(np.float32)
 
 
@@ -32,7 +35,10 @@ def histograms(levels: list[Level], roll_rad: float) -> NDArray[np.float32]:
     """A unit row for each corner. `roll_rad` is how far clockwise the scene appears turned in the image."""
     cos, sin = SPACING_PX * math.cos(roll_rad), SPACING_PX * math.sin(roll_rad)
     pooled = np.concatenate(
-        [_directed_gradients(level.grey, level.corners, cos, sin).reshape(-1, SAMPLES**2) @ _POOLING for level in levels]
+        [
+            _directed_gradients(level.grey, level.corners, cos, sin).reshape(-1, SAMPLES**2) @ _POOLING
+            for level in levels
+        ]
     ).reshape(-1, HISTOGRAM_LENGTH)
     return np.sqrt(pooled / (pooled.sum(axis=1, keepdims=True) + np.float32(1e-6)))
 

@@ -27,18 +27,18 @@ class Matches:
 
     corners: Array
     points: Array
+    descriptors: NDArray[np.float32]  # the points'
+    likeness: Array
 
     def __len__(self) -> int:
         return len(self.corners)
 
     def __getitem__(self, rows: NDArray[np.bool_]) -> "Matches":
-        return Matches(self.corners[rows], self.points[rows])
+        return Matches(self.corners[rows], self.points[rows], self.descriptors[rows], self.likeness[rows])
 
 
 def match_anywhere(corners: Array, descriptors: NDArray[np.float32], landmarks: Landmarks) -> Matches:
     likeness = landmarks.descriptors @ descriptors.T
-    if not likeness.size:
-        return Matches(corners[:0], landmarks.points[:0])
     return _one_for_each_corner(corners, landmarks, *_best_anywhere(corners, landmarks.points, likeness))
 
 
@@ -57,21 +57,42 @@ def match_near(
     return _one_for_each_corner(corners, landmarks, *found)
 
 
+def distinctness(corners: Array, descriptors: NDArray[np.float32], matches: Matches) -> Array:
+    """From 0 to 1 for each match: how much better its point fits its corner than any corner elsewhere."""
+    elsewhere = _best_elsewhere(corners, matches.corners, matches.descriptors @ descriptors.T)
+    return np.log((1.02 - elsewhere) / (1.02 - matches.likeness)).clip(0, 1)
+
+
 def _one_for_each_corner(corners: Array, landmarks: Landmarks, chosen: NDArray[np.int64], likeness: Array) -> Matches:
     """`likeness` has a row for each point: that of its chosen corner, and of the runner-up."""
     best, second = likeness.T
     kept = np.flatnonzero((best > LEAST_LIKENESS) & (1 - best < RATIO * (1 - second)))
     kept = kept[np.argsort(-best[kept], kind="stable")]
     kept = kept[np.sort(np.unique(chosen[kept], return_index=True)[1])]
-    return Matches(corners[chosen[kept]], landmarks.points[kept])
+    return Matches(corners[chosen[kept]], landmarks.points[kept], landmarks.descriptors[kept], best[kept])
+
+
+@njit(cache=True, inline="always")
+def _apart(corners: Array, n: int, others: Array, m: int) -> bool:
+    """False for one corner found at two scales."""
+    gap = max(abs(corners[n, 0] - others[m, 0]), abs(corners[n, 1] - others[m, 1]))
+    return gap > SAME_SPOT_PX * max(corners[n, 2], others[m, 2])
+
+
+@njit(cache=True)
+def _best_elsewhere(corners: Array, matched: Array, table: NDArray[np.float32]) -> Array:
+    best = np.zeros(len(matched))
+    for match in range(len(matched)):
+        for n in range(len(corners)):
+            if table[match, n] > best[match] and _apart(corners, n, matched, match):
+                best[match] = table[match, n]
+    return best
 
 
 @njit(cache=True, inline="always")
 def _consider(corners: Array, n: int, value: float, chosen: NDArray[np.int64], likeness: Array, point: int) -> None:
-    """Keep a point's best corner and its runner-up. The same corner at another scale is no rival."""
-    held = chosen[point]
-    gap = max(abs(corners[n, 0] - corners[held, 0]), abs(corners[n, 1] - corners[held, 1]))
-    if gap > SAME_SPOT_PX * max(corners[n, 2], corners[held, 2]):
+    """Keep a point's best corner and its runner-up."""
+    if _apart(corners, n, corners, chosen[point]):
         likeness[point, 1] = min(value, likeness[point, 0])
     if value > likeness[point, 0]:
         chosen[point], likeness[point, 0] = n, value

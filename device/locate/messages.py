@@ -33,6 +33,7 @@ class Fix:
     sigma_rad: float
     inliers: int
     depth_verified: bool  # False only when there was too little depth to test; a failed test gives no fix
+    evidence: float = 20.0  # for weighing rivals, by ratio: 3 to 10 barely passes, and 20 or more is convincing
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,11 +36,6 @@ class Sight:
     corners: Array  # a row each: x and y at a depth of 1, the angle of a pixel at its level, and depth in m or 0
     view: View
 
-    @property
-    def in_camera(self) -> Array:
-        """Each corner's point, or zeros where it has no depth."""
-        return np.column_stack([self.corners[:, :2] * self.corners[:, 3:], self.corners[:, 3]])
-
 
 def look(colour: ColourImage, depth: DepthImage | None, corner_count: int) -> Sight:
     pixels, lens = colour.decode(), colour.intrinsics

@@ -13,7 +13,7 @@ from device.locate.pnp import moved
 from device.locate.sight import View
 
 BLOCK_PX = 8
-NOISE_VARIANCE = 9.0  # grey levels squared; a block with less than this is blank
+BUSY_VARIANCE = 50.0  # grey levels squared; a block with less than this counts for less than half
 UNSEEN, UNMEASURED, HIDDEN, MISSING, AGREES = range(5)  # what a live pixel says of the site's surface there
 
 
@@ -31,12 +31,18 @@ def compare(live: View, keyframes: Iterable[tuple[View, Transform]]) -> Agreemen
     """Each keyframe comes with its `camera_from_keyframe`."""
     # Only a surface that is missing from a pixel's whole neighbourhood counts, so that outlines do not.
     nearest_mm = cv2.erode(live.depth_mm - np.uint16(1), np.ones((3, 3), np.uint8))
-    verdicts, blocks = np.zeros(live.grey.shape, np.uint8), []
+    verdicts, blocks, live_detail = np.zeros(live.grey.shape, np.uint8), [], _detail(live.grey)
     for view, camera_from_keyframe in keyframes:
         warped = _warp(view.optics, view.depth_mm, camera_from_keyframe, live.optics)
-        blocks.append(_overlay(warped, view.grey, live.depth_mm, nearest_mm, live.grey, verdicts).reshape(-1, 6))
+        blocks.append(_overlay(warped, _detail(view.grey), live.depth_mm, nearest_mm, live_detail, verdicts))
     shares = np.bincount(verdicts.ravel(), minlength=5) / verdicts.size
-    return Agreement(shares[AGREES], shares[HIDDEN], shares[MISSING], _likeness(np.concatenate(blocks)))
+    likeness = _likeness(np.concatenate(blocks).reshape(-1, 6))
+    return Agreement(float(shares[AGREES]), float(shares[HIDDEN]), float(shares[MISSING]), likeness)
+
+
+def _detail(grey: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Without the broad shading, which lamps change and every corridor shares."""
+    return np.asarray(cv2.addWeighted(grey, 1, cv2.blur(grey, (5, 5)), -1, 128), np.uint8)
 
 
 def _likeness(sums: Array) -> float:
@@ -45,7 +51,7 @@ def _likeness(sums: Array) -> float:
     our_variance, their_variance = ours_squared - ours**2, theirs_squared - theirs**2
     correlation = (product - ours * theirs) / np.sqrt((our_variance + 1) * (their_variance + 1))
     busiest = np.maximum(our_variance, their_variance)
-    weights = count * busiest / (busiest + 10 * NOISE_VARIANCE)
+    weights = count * busiest / (busiest + BUSY_VARIANCE)
     return float(weights @ correlation / (weights.sum() + BLOCK_PX**2 / 2))
 
 

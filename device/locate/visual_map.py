@@ -1,5 +1,6 @@
 """What a site looks like: keyframes, their 3D points and small views, and the regressor. Arrays only."""
 
+import zlib
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from firmware_bridge.errors import InputError
+
+FILE_NAME = "visual.npz"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +32,6 @@ class Points:
     in_camera_mm: NDArray[np.int16]  # in the optical frame of its keyframe
     pixel_rad: NDArray[np.float16]  # the angle of one pixel at the scale where it was found
     descriptors: NDArray[np.int8]
-    basis: NDArray[np.float32]  # shortens a gradient histogram to a descriptor; the last row is an offset
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,8 @@ class VisualMap:
     keyframes: Keyframes
     points: Points
     regressor: Regressor
+    basis: NDArray[np.float32]  # shortens a gradient histogram to a descriptor; the last row is an offset
+    least_evidence: float  # what a fix needs here; more where places look alike
 
     @property
     def keyframe_count(self) -> int:
@@ -53,19 +57,20 @@ class VisualMap:
 
 
 def save_visual_map(visual: VisualMap, folder: Path) -> None:
-    """Write keyframes.npz, points.npz and regressor.npz."""
-    for part in fields(visual):
-        arrays = getattr(visual, part.name)
-        np.savez_compressed(folder / f"{part.name}.npz", **{f.name: getattr(arrays, f.name) for f in fields(arrays)})
+    arrays: dict[str, Any] = {"basis": visual.basis, "least_evidence": visual.least_evidence}
+    for part in (visual.keyframes, visual.points, visual.regressor):
+        arrays |= {field.name: getattr(part, field.name) for field in fields(part)}
+    np.savez_compressed(folder / FILE_NAME, **arrays)
 
 
 def load_visual_map(folder: Path) -> VisualMap:
-    return VisualMap(*(_load(folder / f"{part.name}.npz", part.type) for part in fields(VisualMap)))
-
-
-def _load(path: Path, kind: Any) -> Any:
     try:
-        with np.load(path) as arrays:
-            return kind(**arrays)
-    except (BadZipFile, EOFError, FileNotFoundError, TypeError, ValueError):
-        raise InputError(f"{path} is missing or damaged; copy the site again, or rebuild it") from None
+        with np.load(folder / FILE_NAME) as arrays:
+            keyframes, points, regressor = (_part(kind, arrays) for kind in (Keyframes, Points, Regressor))
+            return VisualMap(keyframes, points, regressor, arrays["basis"], float(arrays["least_evidence"]))
+    except (BadZipFile, EOFError, FileNotFoundError, KeyError, ValueError, zlib.error):
+        raise InputError(f"{folder / FILE_NAME} is missing or damaged; copy the site again, or rebuild it") from None
+
+
+def _part(kind: Any, arrays: Any) -> Any:
+    return kind(*(arrays[field.name] for field in fields(kind)))

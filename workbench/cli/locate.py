@@ -1,0 +1,52 @@
+"""`handrail locate`: the camera's pose in a site, for each frame of a sequence that it is sure of."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from firmware_bridge.errors import InputError
+
+
+def add_to(commands: argparse._SubParsersAction) -> None:
+    parser = commands.add_parser("locate", help="find the camera's pose in a site, for each frame of a sequence")
+    parser.add_argument("site", type=Path, metavar="SITE", help="a folder made by `handrail site build`")
+    parser.add_argument("sequence", type=Path, metavar="SEQUENCE", help="a TUM RGB-D folder; depth is optional")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="POSES.txt", help="a TUM trajectory")
+    parser.add_argument("--each", action="store_true", help="take every frame by itself, not as one walk")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from calibration.sequence import read_sequence
+    from calibration.tum import write_trajectory
+    from device.locate.locator import Locator
+    from device.locate.walk import Walk
+    from device.site.store import load_site
+
+    _check_output(options.output, options.site, options.sequence)
+    site, shots = load_site(options.site), read_sequence(options.sequence)
+    if not any(shot.colour_path for shot in shots):
+        raise InputError(f"{options.sequence} has no colour images, which locating needs; list them in rgb.txt")
+    locate = Locator(site.visual).sure_pose if options.each else Walk(site.visual).update
+    poses = []
+    for shot in tqdm(shots, "Locating", unit="frame", disable=None, leave=False):
+        frame = shot.frame()
+        try:
+            site_from_camera = locate(frame)
+        except InputError as error:
+            raise InputError(f"{shot.colour_path}: {error}") from None
+        if site_from_camera is not None:
+            poses.append((shot.t_ns, site.source_from_site @ site_from_camera))
+    write_trajectory(options.output, poses)
+    print(f"Located {len(poses)} of {len(shots)} frames in {site.name}; wrote {options.output}", file=sys.stderr)
+
+
+def _check_output(output: Path, site: Path, sequence: Path) -> None:
+    """Before the long part, and so that a slip cannot replace an input."""
+    if output.is_dir() or not output.parent.is_dir():
+        raise InputError(f"cannot write {output}; name a file in a folder that exists")
+    inputs = [site / "site.toml", *(sequence / f"{name}.txt" for name in ("rgb", "depth", "camera", "groundtruth"))]
+    if output.exists() and any(path.exists() and path.samefile(output) for path in inputs):
+        raise InputError(f"{output} is one of the inputs, and was left alone; choose another name")
