@@ -15,6 +15,7 @@ class Cell(IntEnum):
     OBSTACLE = 2  # something between the floor and the top of the head
     DROP = 3
     STAIRS_UP = 4
+    GLASS = 5  # only a site can know: depth cameras look through it
 
 
 @dataclass(frozen=True, slots=True)
