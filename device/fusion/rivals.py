@@ -13,7 +13,8 @@ from device.odometry.motion import Motion
 
 MOST_RIVALS = 6
 WINNING_MARGIN, HIGHEST_SCORE = 3.0, 8.0  # the ceiling is the chance of having been carried off
-INLIERS_PER_POINT, MOST_POINTS = 40, 2.0
+CHANCE_INLIERS, INLIERS_PER_POINT, MOST_POINTS = 15, 45, 2.0
+OUTCLASSED_SHARE = 0.5  # of the best fix's inliers, below which another does not count as fitting
 MOST_DOUBT, DOUBT_AFTER_CUT = 2.5, 1.3
 NEW_VIEW_M, NEW_VIEW_RAD = 0.6, 0.4
 REPEAT_WORTH = (1.0, 0.6, 0.4, 0.25)  # of each further look from one spot
@@ -35,14 +36,24 @@ class Rival:
     fixes: int = 0
     verified: int = 0
     baseline_m: float = 0.0
-    convincing: bool = False  # a weak match does not grow stronger for being repeated from one spot
+    # The points of its best fix in each view, since a match grows no stronger for being repeated from one spot.
+    earlier_points: float = 0.0
+    view_points: float = 0.0
     contradictions: int = 0  # results in a row that showed only other places
     doubt: float = 0.0  # their points
 
     @property
     def confirmed(self) -> bool:
         walked = self.fixes >= WITHOUT_DEPTH_FIXES and self.baseline_m >= WITHOUT_DEPTH_M
-        return walked or (self.verified >= 2 and self.convincing)
+        return (walked or self.verified >= 2) and self.earlier_points + self.view_points >= MOST_POINTS
+
+    def count(self, fix: Fix, motion: Motion, view: int) -> None:
+        if view != self.last_view:
+            self.earlier_points, self.view_points = self.earlier_points + self.view_points, 0.0
+        self.view_points = max(self.view_points, _points(fix))
+        self.fixes, self.verified = self.fixes + 1, self.verified + fix.depth_verified
+        self.baseline_m = max(self.baseline_m, math.dist(motion.position, self.first_seen.position))
+        self.last_seen, self.last_view, self.contradictions, self.doubt = motion, view, 0, 0.0
 
     def is_questioned(self, motion: Motion) -> bool:
         return self.doubt >= 1 or motion.cuts > self.last_seen.cuts
@@ -62,14 +73,14 @@ class Rivals:
         return metres > NEW_VIEW_M or radians > NEW_VIEW_RAD
 
     def add(self, motion: Motion, fixes: tuple[Fix, ...]) -> None:
-        for rival in self.ranked:
+        for index, rival in enumerate(self.ranked):
             rival.placing = rival.placing.carried_to(motion)
             rival.doubt += DOUBT_AFTER_CUT * (motion.cuts > rival.last_seen.cuts)
             if rival.placing.sigma_m > VAGUE_M:
-                rival.score, rival.fixes, rival.verified, rival.baseline_m = min(rival.score, 1.0), 0, 0, 0.0
-                rival.first_seen = motion
+                self.ranked[index] = Rival(rival.placing, motion, motion, rival.last_view, min(rival.score, 1.0))
         if fixes:
-            self._weigh(motion, fixes)
+            most = max(fix.inliers for fix in fixes)
+            self._weigh(motion, tuple(fix for fix in fixes if fix.inliers >= OUTCLASSED_SHARE * most))
         self.ranked.sort(key=lambda rival: -rival.score)
         excess = max(self.ranked[0].score - HIGHEST_SCORE, 0.0) if self.ranked else 0.0
         for rival in self.ranked:
@@ -95,10 +106,7 @@ class Rivals:
             else:
                 self.ranked.append(rival := Rival(seen, motion, motion, self._views))
             rival.score += worth * strength
-            rival.convincing |= fix.inliers >= INLIERS_PER_POINT or rival.last_view != self._views
-            rival.fixes, rival.verified = rival.fixes + 1, rival.verified + fix.depth_verified
-            rival.baseline_m = max(rival.baseline_m, math.dist(motion.position, rival.first_seen.position))
-            rival.last_seen, rival.last_view, rival.contradictions, rival.doubt = motion, self._views, 0, 0.0
+            rival.count(fix, motion, self._views)
 
     def _match(self, shown: list[Placing]) -> dict[int, Rival]:
         """Give each fix to the best rival that it fits. A lesser one that fits it too is the same place, and goes."""
@@ -131,7 +139,9 @@ def _has_won(leader: Rival, *others: Rival) -> bool:
 
 
 def _points(fix: Fix) -> float:
-    return min(fix.inliers / INLIERS_PER_POINT, MOST_POINTS) * (1.0 if fix.depth_verified else 0.6)
+    return min(max((fix.inliers - CHANCE_INLIERS) / INLIERS_PER_POINT, 0.1), MOST_POINTS) * (
+        1.0 if fix.depth_verified else 0.6
+    )
 
 
 def _placing(motion: Motion, fix: Fix) -> Placing:
