@@ -1,1 +1,1 @@
-"""The hardware edge: the readings that sensors give."""
+"""The hardware edge: the readings that sensors give, and the drivers."""

@@ -1,0 +1,1 @@
+"""Drivers for depth cameras and plain ones."""

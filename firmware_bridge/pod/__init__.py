@@ -1,0 +1,1 @@
+"""The foot pod: its firmware, its protocol and the host's reader."""
