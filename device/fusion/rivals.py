@@ -13,8 +13,8 @@ from device.odometry.motion import Motion
 
 MOST_RIVALS = 6
 WINNING_MARGIN, HIGHEST_SCORE = 3.0, 8.0  # the ceiling is the chance of having been carried off
-CHANCE_INLIERS, INLIERS_PER_POINT, MOST_POINTS = 15, 45, 2.0
-OUTCLASSED_SHARE = 0.5  # of the best fix's inliers, below which another does not count as fitting
+EVIDENCE_PER_POINT, MOST_POINTS = 10.0, 2.0
+OUTCLASSED_SHARE = 0.5  # of the best fix's evidence, below which another does not count as fitting
 MOST_DOUBT, DOUBT_AFTER_CUT = 2.5, 1.3
 NEW_VIEW_M, NEW_VIEW_RAD = 0.6, 0.4
 REPEAT_WORTH = (1.0, 0.6, 0.4, 0.25)  # of each further look from one spot
@@ -79,8 +79,8 @@ class Rivals:
             if rival.placing.sigma_m > VAGUE_M:
                 self.ranked[index] = Rival(rival.placing, motion, motion, rival.last_view, min(rival.score, 1.0))
         if fixes:
-            most = max(fix.inliers for fix in fixes)
-            self._weigh(motion, tuple(fix for fix in fixes if fix.inliers >= OUTCLASSED_SHARE * most))
+            most = max(fix.evidence for fix in fixes)
+            self._weigh(motion, tuple(fix for fix in fixes if fix.evidence >= OUTCLASSED_SHARE * most))
         self.ranked.sort(key=lambda rival: -rival.score)
         excess = max(self.ranked[0].score - HIGHEST_SCORE, 0.0) if self.ranked else 0.0
         for rival in self.ranked:
@@ -139,9 +139,7 @@ def _has_won(leader: Rival, *others: Rival) -> bool:
 
 
 def _points(fix: Fix) -> float:
-    return min(max((fix.inliers - CHANCE_INLIERS) / INLIERS_PER_POINT, 0.1), MOST_POINTS) * (
-        1.0 if fix.depth_verified else 0.6
-    )
+    return min(fix.evidence / EVIDENCE_PER_POINT, MOST_POINTS) * (1.0 if fix.depth_verified else 0.6)
 
 
 def _placing(motion: Motion, fix: Fix) -> Placing:
