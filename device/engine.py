@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 from device.cues.cue import Cue
+from device.cues.table import stops_the_wearer
 from device.fusion.fusion import Fusion
 from device.geometry import Transform
 from device.guide.guide import Guide
 from device.guide.mapped_hazards import with_mapped
-from device.guide.warnings import Warnings
+from device.guide.warnings import Warnings, way_round
 from device.hazards.detector import HazardDetector
 from device.health import Health, is_finite
 from device.locate.messages import FixRequest, FixResult
@@ -49,8 +50,10 @@ class Engine:
                 return self._see(message)
             case FootImu() if self._health.accepts_foot(message):
                 strides = self._foot.update(message)
-                if self._foot.state:
-                    self._odometry.add_foot(self._foot.state, strides)
+                if state := self._foot.state:
+                    self._odometry.add_foot(state, strides)
+                    if state.tracking:
+                        self._health.prove("pod_loose")
             case BodyImu() if is_finite(message):
                 self._health.prove("body_imu_lost")
                 self._odometry.add_body(message)
@@ -108,7 +111,10 @@ class Engine:
         if (wearer := guide.on_plan(motion)) and guide.terrain:
             hazards = with_mapped(hazards, guide.terrain.floor, wearer, self._settings)
         steered = guide.is_steering and (self._walks_blind or not self._health.is_blind)
-        return self._told(self._warnings.update(motion, hazards, steered, guide.expects))
+        cues = self._told(self._warnings.update(motion, hazards, steered, guide.expects))
+        if not guide.has_destination and any(map(stops_the_wearer, cues)):
+            cues += way_round(motion, self._detector.ground_plan())
+        return cues
 
     def _told(self, cues: list[Cue]) -> list[Cue]:
         for cue in cues:

@@ -8,6 +8,7 @@ from device.cues.table import make_cue
 from firmware_bridge.readings import SECOND_NS, CameraFrame, ImuSamples
 
 QUIET_NS = 7 * SECOND_NS // 10
+PATIENCE_NS = {"pod_loose": 3 * SECOND_NS}  # the tracker needs a stride or two to pick up after a gap
 STARTING_NS = 2 * SECOND_NS
 RECOVERED_NS = SECOND_NS // 2
 LEAST_DEPTH_SHARE = 0.03
@@ -17,7 +18,7 @@ WILDEST_GYRO_STEP_RAD_S = 6.0  # between two samples; the hardest real footfalls
 # Each part's faults, in the order that they hide one another: a camera that is silent is not also called covered.
 PARTS = {
     "camera": ("camera_lost", "camera_frozen", "depth_lost", "camera_covered", "attitude_lost", "dark"),
-    "foot sensor": ("pod_lost", "pod_garbled"),
+    "foot sensor": ("pod_lost", "pod_garbled", "pod_loose"),
     "motion sensor": ("body_imu_lost",),
 }
 
@@ -76,7 +77,11 @@ class Health:
         self._now_ns, cues = now_ns, []
         for part, faults in PARTS.items():
             # A lesser fault waits a little longer, so that the one which explains it is named first.
-            overdue = (f for rank, f in enumerate(faults) if now_ns - self._proved_ns[f] > QUIET_NS + rank * 10_000_000)
+            overdue = (
+                f
+                for rank, f in enumerate(faults)
+                if now_ns - self._proved_ns[f] > PATIENCE_NS.get(f, QUIET_NS) + rank * 10_000_000
+            )
             fault, (told, last_ns) = next(overdue, None), self._faults.get(part, ("", 0))
             if fault:
                 if not told or (told == "dark" and fault != told):

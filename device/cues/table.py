@@ -38,6 +38,7 @@ TABLE: dict[str, Row] = {
     "dark": Row(FAULT, "It is too dark to recognise places.", "fault", 20),
     "pod_lost": Row(FAULT, "The foot sensor is not answering.", "fault", 20),
     "pod_garbled": Row(FAULT, "The foot sensor is sending nonsense.", "fault", 20),
+    "pod_loose": Row(FAULT, "The foot sensor may have come off your shoe.", "fault", 20),
     "body_imu_lost": Row(FAULT, "The motion sensor is not answering.", "fault", 20),
     "floor_unseen": Row(FAULT, "I cannot see the floor. Trust your cane.", "fault", 6),
     "position_lost": Row(FAULT, "Stop. I am not sure where we are.", "stop, fault", 10),
@@ -63,7 +64,7 @@ TABLE: dict[str, Row] = {
     "arrived": Row(TURN, "You have arrived at {place}.", "arrived", 10),
     "bear": Row(VEER, "", "bear {side} {taps}", 0.4),
     "turn_ahead": Row(REASSURANCE, "In {distance}, turn {direction}.", "", 1.0),
-    "way_round": Row(REASSURANCE, "It is clear to your {side}.", "", 3),
+    "way_round": Row(REASSURANCE, "Clear to your {side}.", "", 3),
     "remaining": Row(REASSURANCE, "{distance} to go.", "", 1.5),
     "passing": Row(PLACE, "Near {place}.", "", 1.0),
 }

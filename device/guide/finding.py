@@ -2,14 +2,12 @@
 
 import math
 
-import numpy as np
-
 from device.cues.cue import Cue
 from device.cues.table import make_cue
 from device.geometry import wrap_angle
-from device.grid import Cell, Grid
+from device.grid import Grid
 from device.guide.pilot import Pilot
-from device.guide.route import towards
+from device.guide.room import is_seen_clear
 from device.guide.wearer import Wearer
 from firmware_bridge.readings import SECOND_NS
 
@@ -26,7 +24,7 @@ class Finding:
         self._pilot, self._due_ns = pilot, now_ns + PATIENCE_NS
         self._looked_rad: float | None = None
         self._heading_rad = 0.0
-        self._moves = 0
+        self._may_move, self._moves = False, 0
 
     @property
     def is_turning(self) -> bool:
@@ -40,29 +38,17 @@ class Finding:
         if self._looked_rad is None:
             if now_ns < self._due_ns or not self._pilot.is_ready(wearer):
                 return self._pilot.settle(wearer)
-            if self._moves and _is_clear(wearer, live) and self._due_ns == 0:
-                self._due_ns = now_ns
+            if self._may_move and is_seen_clear(live, wearer.position, wearer.heading_rad, MOVE_M):
+                self._may_move = False
                 return self._pilot.take_steps(now_ns, MOVE_M, "forward")
             self._looked_rad, self._heading_rad, self._due_ns = 0.0, wearer.heading_rad, now_ns + LOOKING_NS
             return [make_cue("look_around", now_ns)]
         self._looked_rad += wrap_angle(wearer.heading_rad - self._heading_rad)
         self._heading_rad = wearer.heading_rad
         # They turn on a little after being told to stop, so it is the way ahead of that which must be clear.
-        if now_ns < self._due_ns and not (
-            abs(self._looked_rad) > 0.85 * math.tau and _is_clear(wearer, live, math.copysign(0.5, self._looked_rad))
-        ):
+        ending_rad = wearer.heading_rad + math.copysign(0.5, self._looked_rad)
+        is_round = abs(self._looked_rad) > 0.85 * math.tau
+        if now_ns < self._due_ns and not (is_round and is_seen_clear(live, wearer.position, ending_rad, MOVE_M)):
             return []
-        self._looked_rad, self._due_ns, self._moves = None, 0, self._moves + 1
+        self._looked_rad, self._due_ns, self._may_move, self._moves = None, now_ns, True, self._moves + 1
         return [*self._pilot.stop(now_ns), *([make_cue("position_unknown", now_ns)] if self._moves > MOVES else [])]
-
-
-def _is_clear(wearer: Wearer, live: Grid | None, offset_rad: float = 0.0) -> bool:
-    if live is None:
-        return False
-    heading = wearer.heading_rad + offset_rad
-    ahead, aside = np.meshgrid(np.arange(0.2, MOVE_M + 0.9, 0.05), np.arange(-0.45, 0.46, 0.05))
-    way = live.sample(
-        live.cells,
-        wearer.position + ahead[..., None] * towards(heading) + aside[..., None] * towards(heading + math.pi / 2),
-    )
-    return bool((way <= Cell.FREE).all() and (way[ahead > MOVE_M] == Cell.FREE).mean() > 0.5)

@@ -40,8 +40,8 @@ class Guide:
         return self._journey is not None and self._journey.route is not None and self._finding is None
 
     @property
-    def is_stopping(self) -> bool:
-        return self.is_steering and self._pilot.phase is Phase.STOPPING
+    def has_destination(self) -> bool:
+        return self._journey is not None
 
     def go_to(self, now_ns: int, name: str) -> list[Cue]:
         if self._site is None or not self._site.floors:

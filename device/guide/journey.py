@@ -6,10 +6,11 @@ import numpy as np
 
 from device.cues.cue import Cue
 from device.cues.table import make_cue, metres, speaking_ns
-from device.guide.pilot import Phase, Pilot, turn_words
+from device.guide.pilot import Phase, Pilot
 from device.guide.planner import plan_route
 from device.guide.route import Route, towards
 from device.guide.terrain import Terrain
+from device.guide.turning import turn_words
 from device.guide.wearer import Habits, Wearer
 from device.site.model import Place
 from firmware_bridge.readings import SECOND_NS
@@ -32,7 +33,7 @@ class Journey:
         self._goal = np.array([place.x_m, place.y_m])
         self.route: Route | None = None
         self.arrived = False
-        self._planned_ns, self._planned_stand = 0, -1
+        self._planned_ns, self._planned_halt = 0, -1
         self._planned_left_m = self._planned_room_m = np.empty(0)  # the clearance along the route, from the goal back
         self._length_m = self._spoke_at_m = math.inf
         self._no_way_since_ns: int | None = None
@@ -45,7 +46,7 @@ class Journey:
             self.arrived = True
             return [make_cue("arrived", wearer.t_ns, place=self.place.name)]
         due = wearer.t_ns - self._planned_ns >= REPLAN_NS
-        replan = ready and self._planned_stand != self._pilot.stands
+        replan = ready and self._planned_halt != self._pilot.halts
         replan |= due and (ready if self.route is None else self._is_spoilt(wearer, self.route, terrain))
         if replan and (cues := self._plan(wearer, terrain)):
             return cues
@@ -68,7 +69,7 @@ class Journey:
         # A walker cannot change course before they have reacted, so plan from where they will be by then.
         start = wearer.position + towards(wearer.heading_rad) * wearer.speed_m_s * self._habits.reaction_s * walking
         self.route, self._planned_ns = plan_route(terrain, start, self._goal), now_ns
-        self._planned_stand = self._pilot.stands
+        self._planned_halt = self._pilot.halts
         if self.route is None:
             return self._pilot.stop(now_ns) if walking else self._no_way(wearer, terrain)
         self._no_way_since_ns, self._told_no_way = None, False

@@ -1,6 +1,7 @@
 """Routes that keep well clear of things and are easy to follow: few legs, and square to each doorway."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 from numba import njit
@@ -37,7 +38,30 @@ def plan_route(terrain: Terrain, start: Array, goal: Array) -> Route | None:
         kept.append(came_from[kept[-1]])
     corners = path[kept[::-1]]
     _settle(cost, corners)
-    return Route(corners * grid.cell_m + grid.origin_m)
+    return Route(_squared(cost, corners, LEG_COST_M / grid.cell_m) * grid.cell_m + grid.origin_m)
+
+
+def _squared(cost: Costs, corners: Array, leg_cost: float) -> Array:
+    """Join two bends into one turn wherever that costs less than the leg between them."""
+    k = 1
+    while k + 2 < len(corners):
+        before, first, second, after = corners[k - 1 : k + 3]
+        coming, going = first - before, after - second
+        reach = np.linalg.lstsq(np.column_stack([coming, going]), second - first, rcond=None)[0][0]
+        crossing = np.clip(first + reach * coming, 0, cost.shape)
+        trials = [np.array([before, middle, after]) for middle in (crossing, first, second)]
+        for trial in trials:
+            _settle(cost, trial)
+        best = min(trials, key=lambda trial: _total(cost, trial))
+        if _total(cost, best) < _total(cost, corners[k - 1 : k + 3]) + leg_cost < np.inf:
+            corners = np.vstack([corners[:k], best[1:2], corners[k + 2 :]])
+        else:
+            k += 1
+    return corners
+
+
+def _total(cost: Costs, corners: Array) -> float:
+    return sum(_leg_cost(cost, x0, y0, x1, y1, np.inf) for (x0, y0), (x1, y1) in pairwise(corners))
 
 
 def _standing_place(terrain: Terrain, goal: Array) -> Array | None:

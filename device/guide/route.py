@@ -19,6 +19,12 @@ def towards(heading_rad: float) -> Array:
     return np.array([math.cos(heading_rad), math.sin(heading_rad)])
 
 
+def strip(start: Array, heading_rad: float, length_m: float, width_m: float, step_m: float) -> Array:
+    """Points over the ground ahead: a row for each step forward, running from right to left."""
+    ahead, aside = np.arange(0, length_m, step_m), np.arange(-width_m / 2, width_m / 2, step_m) + step_m / 2
+    return start[:2] + ahead[:, None, None] * towards(heading_rad) + aside[:, None] * towards(heading_rad + math.pi / 2)
+
+
 @dataclass(frozen=True, slots=True)
 class Corner:
     position: Array
@@ -30,7 +36,9 @@ class Route:
     """`waypoints` starts with the leg being walked; legs are dropped as they are finished."""
 
     def __init__(self, waypoints: Array) -> None:
-        self.waypoints = waypoints
+        self.waypoints, legs = waypoints, np.diff(waypoints, axis=0)
+        self._along_m: list[float] = np.cumsum([0, *np.hypot(*legs.T)]).tolist()
+        self._bends_rad = [*map(wrap_angle, np.diff(np.arctan2(legs[:, 1], legs[:, 0]))), 0.0]
 
     @property
     def heading_rad(self) -> float:
@@ -41,7 +49,7 @@ class Route:
         return len(self.waypoints) == 2
 
     def finish_leg(self) -> None:
-        self.waypoints = self.waypoints[1:]
+        self.waypoints, self._along_m, self._bends_rad = self.waypoints[1:], self._along_m[1:], self._bends_rad[1:]
 
     def leg_left_m(self, position: Array) -> float:
         return float((self.waypoints[1] - position) @ towards(self.heading_rad))
@@ -51,10 +59,9 @@ class Route:
 
     def corners(self, position: Array) -> list[Corner]:
         """The end of each leg, with its distance along the route."""
-        legs = np.diff(self.waypoints, axis=0)
-        distances = np.cumsum([self.leg_left_m(position), *np.hypot(*legs[1:].T)])
-        bends = [*map(wrap_angle, np.diff(np.arctan2(legs[:, 1], legs[:, 0]))), 0.0]
-        return [Corner(*corner) for corner in zip(self.waypoints[1:], distances.tolist(), bends, strict=True)]
+        walked_m = self._along_m[1] - self.leg_left_m(position)
+        ends = zip(self.waypoints[1:], self._along_m[1:], self._bends_rad, strict=True)
+        return [Corner(end, along_m - walked_m, bend_rad) for end, along_m, bend_rad in ends]
 
     def next_turn(self, position: Array) -> Corner:
         """The next corner that is spoken, or else the goal."""
@@ -63,6 +70,5 @@ class Route:
 
     def points(self, position: Array, ahead_m: ArrayLike) -> Array:
         """The points of the route at these distances beyond the walker's place on it."""
-        along = np.cumsum([0, *np.hypot(*np.diff(self.waypoints, axis=0).T)])
-        wanted = along[1] - self.leg_left_m(position) + np.asarray(ahead_m)
-        return np.stack([np.interp(wanted, along, axis) for axis in self.waypoints.T], axis=-1)
+        wanted = self._along_m[1] - self.leg_left_m(position) + np.asarray(ahead_m)
+        return np.stack([np.interp(wanted, self._along_m, axis) for axis in self.waypoints.T], axis=-1)

@@ -20,6 +20,10 @@ def side_of(angle_rad: float) -> str:
     return "left" if angle_rad > 0 else "right"
 
 
+def straight_on(wearer: Wearer, reach_m: float) -> Array:
+    return wearer.position + np.outer(np.arange(0, reach_m, 0.05), towards(wearer.heading_rad))
+
+
 class Steering:
     def __init__(self, habits: Habits) -> None:
         self._habits = habits
@@ -47,8 +51,9 @@ class Steering:
         self._taught_rad = math.copysign(TAP_RAD[taps], error_rad)
         return make_cue("bear", wearer.t_ns, side=side_of(error_rad), taps=taps + 1)
 
-    def course(self, wearer: Wearer, ahead_m: Array) -> Array:
-        """Where the wearer will be after these distances if nothing more is said, and they answer only in part."""
+    def course(self, wearer: Wearer, reach_m: float) -> Array:
+        """Points along the way that the wearer will go if nothing more is said, and they answer only in part."""
+        ahead_m = np.arange(0, reach_m, 0.05)
         owed_rad = wrap_angle(self._from_rad + TRUSTED_SHARE * self._swing_rad - wearer.heading_rad)
         is_owed = self.is_waiting(wearer.t_ns) and owed_rad * self._swing_rad > 0
         unchanged_m = np.minimum(ahead_m, wearer.speed_m_s * max(0, self._halfway_ns - wearer.t_ns) / SECOND_NS)

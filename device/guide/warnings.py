@@ -9,7 +9,10 @@ import numpy as np
 from device.cues.cue import Cue
 from device.cues.table import make_cue
 from device.geometry import Array, wrap_angle
+from device.grid import Grid
+from device.guide.room import is_seen_clear
 from device.guide.route import towards
+from device.guide.steering import side_of
 from device.guide.wearer import STANDING_M_S
 from device.hazards.hazard import Hazard
 from device.odometry.motion import Motion
@@ -91,6 +94,14 @@ class Warnings:
             self._told.append(told := _Told(is_drop, point, now_ns))
         told.stopped_ns = now_ns if stops else None
         return [hazard_cue(hazard, now_ns, "_stop" if stops else "")]
+
+
+def way_round(motion: Motion, live: Grid) -> list[Cue]:
+    """For a wearer who is not being guided and has just been stopped: the side on which the floor is seen clear."""
+    for degrees in (25, -25, 45, -45):
+        if is_seen_clear(live, motion.position, motion.heading_rad + math.radians(degrees), 1.8):
+            return [make_cue("way_round", motion.t_ns, side=side_of(degrees))]
+    return []
 
 
 def hazard_cue(hazard: Hazard, now_ns: int, suffix: str = "") -> Cue:

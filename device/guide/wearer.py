@@ -24,7 +24,7 @@ class Wearer:
 
 
 class Habits:
-    """Learnt afresh on each journey from the turns that were asked for, since cues must lead by the wearer's own delay."""
+    """Learnt from how turns and taps are answered, since each cue must lead by the wearer's own delay."""
 
     def __init__(self) -> None:
         self.reaction_s = 0.95  # from a cue until odometry shows the answer; slow until shown otherwise

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-HazardKind = Literal["drop", "stairs_up", "head", "ground", "body"]
+HazardKind = Literal["drop", "stairs_up", "head", "ground", "body", "glass"]  # glass is known only from a site
 
 
 @dataclass(frozen=True, slots=True)

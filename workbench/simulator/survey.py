@@ -74,8 +74,8 @@ def write_sequence(folder: Path, camera: Camera, poses: list[Transform], rng: np
 
 
 def _held(stand: Stand, rng: np.random.Generator) -> Transform:
-    angles = [stand[2], math.radians(14), 0] + rng.normal(0, np.radians([3, 4, 1.5]))
-    position = (stand[0], stand[1], 1.45) + rng.normal(0, 0.03, 3)
+    angles = rng.normal([stand[2], math.radians(14), 0], np.radians([3, 4, 1.5]))
+    position = rng.normal([stand[0], stand[1], 1.45], 0.03)
     return rigid(Rotation.from_euler("ZYX", angles).as_matrix() @ BODY_FROM_OPTICAL, position)
 
 
