@@ -1,5 +1,6 @@
 """A mapped building. Its frame has z up, in metres."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,11 @@ from numpy.typing import NDArray
 from device.geometry import Transform
 from device.grid import Grid
 from device.locate.visual_map import VisualMap
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, spacing or how an accent is encoded, and so sound the same."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +29,10 @@ class Place:
     floor: str
     x_m: float
     y_m: float
+
+    @property
+    def key(self) -> str:
+        return name_key(self.name)
 
 
 @dataclass(frozen=True, slots=True)

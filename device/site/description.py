@@ -1,0 +1,99 @@
+"""site.toml: the part of a site that a technician edits."""
+
+import json
+import math
+import tomllib
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from device.site.model import Place, name_key
+from firmware_bridge.errors import InputError
+
+FORMAT = 1
+FILE_NAME = "site.toml"
+SURVEY_PATTERN = r"survey-[0-9a-f]{16}"
+LARGEST_FILE_BYTES = 4_000_000
+LONGEST_NAME = 200
+
+
+class FloorEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    height_m: float
+    grid: Annotated[str, msgspec.Meta(pattern=r"^floor-\d+$")]
+
+
+class PlaceEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    floor: str
+    x_m: float
+    y_m: float
+
+    def place(self) -> Place:
+        return Place(self.name, self.floor, self.x_m, self.y_m)
+
+
+class Description(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    format: int
+    name: str
+    survey: Annotated[str, msgspec.Meta(pattern=f"^{SURVEY_PATTERN}$")]
+    floors: tuple[FloorEntry, ...] = ()
+    places: tuple[PlaceEntry, ...] = ()
+
+
+def read_description(path: Path) -> Description:
+    if path.stat().st_size > LARGEST_FILE_BYTES:
+        raise InputError(f"{path} is over {LARGEST_FILE_BYTES // 10**6} MB; split the building into several sites")
+    try:
+        table = tomllib.loads(path.read_text("utf-8-sig"))
+        # The version comes first: a newer file may differ in any other way.
+        if isinstance(version := table.get("format"), int) and version > FORMAT:
+            raise InputError(f"{path} has format {version}, and this Handrail reads up to {FORMAT}; upgrade Handrail")
+        description = msgspec.convert(table, Description)
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it again as UTF-8") from None
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise InputError(f"{path}: {error}; correct the file") from None
+    check_description(description, str(path))
+    return description
+
+
+def check_description(description: Description, where: str) -> None:
+    floors, places = description.floors, description.places
+    for kind, names in (("floor", [floor.name for floor in floors]), ("place", [place.name for place in places])):
+        counts = Counter(map(name_key, names))
+        for name in names:
+            if not name.strip() or len(name) > LONGEST_NAME:
+                raise InputError(f"{where}: a {kind}'s name is empty or too long; use 1 to {LONGEST_NAME} characters")
+            if counts[name_key(name)] > 1:
+                raise InputError(f"{where}: two {kind}s are called {name!r}; rename one")
+    floor_names = [floor.name for floor in floors]
+    for floor in floors:
+        if not math.isfinite(floor.height_m):
+            raise InputError(f"{where}: floor {floor.name!r} has no finite height_m; give it in metres")
+    for place in places:
+        if place.floor not in floor_names:
+            raise InputError(f"{where}: place {place.name!r} is on floor {place.floor!r}; use one of {floor_names}")
+        if not math.isfinite(place.x_m + place.y_m):
+            raise InputError(f"{where}: place {place.name!r} has no finite x_m and y_m; give them in metres")
+
+
+def description_text(description: Description) -> str:
+    """One [[table]] for each floor and place, so that adding a place is appending five lines."""
+    lines = [
+        "# A Handrail site. Edit names, floors and places; a rebuild keeps your edits. Positions are metres, z up.",
+        "# Leave `format`, `survey` and `grid` as they are: they name the files beside this one.",
+        *(f"{key} = {_value(getattr(description, key))}" for key in ("format", "name", "survey")),
+    ]
+    for table, entries in (("floors", description.floors), ("places", description.places)):
+        for entry in entries:
+            lines += ["", f"[[{table}]]"]
+            lines += [f"{key} = {_value(value)}" for key, value in msgspec.structs.asdict(entry).items()]
+    return "\n".join(lines) + "\n"
+
+
+def _value(value: str | float) -> str:
+    # JSON's strings and numbers are TOML's too, except that TOML also wants DEL escaped.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

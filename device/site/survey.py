@@ -1,0 +1,103 @@
+"""The part of a site that a build writes and nobody edits: arrays, in a folder that is named after their checksums."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from device.grid import Grid
+from device.locate.visual_map import load_visual_map, save_visual_map
+from device.site.description import FORMAT, Description, FloorEntry, PlaceEntry
+from device.site.model import Floor, Site, Voxels
+from firmware_bridge.errors import InputError
+
+MANIFEST = "manifest.json"
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    """It holds the description as it was built, from which a rebuild tells what has been edited since."""
+
+    name: str
+    floors: tuple[FloorEntry, ...]
+    places: tuple[PlaceEntry, ...]
+    source_from_site: list[list[float]]
+    frames_used: int
+    frames_total: int
+    sha256: dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    name: str
+    manifest: Manifest
+
+    @property
+    def as_built(self) -> Description:
+        return Description(FORMAT, self.manifest.name, self.name, self.manifest.floors, self.manifest.places)
+
+
+def write_survey(site: Site, folder: Path) -> Survey:
+    """Fill an empty folder, which must then be given the survey's name."""
+    floors = tuple(FloorEntry(f.name, float(f.height_m), f"floor-{n}") for n, f in enumerate(site.floors, 1))
+    for entry, grid in zip(floors, (floor.grid for floor in site.floors), strict=True):
+        np.savez_compressed(folder / f"{entry.grid}.npz", origin_m=grid.origin_m, cell_m=grid.cell_m, cells=grid.cells)
+    np.savez_compressed(folder / "voxels.npz", size_m=site.voxels.size_m, indices=site.voxels.indices)
+    save_visual_map(site.visual, folder)
+    manifest = Manifest(
+        site.name,
+        floors,
+        tuple(PlaceEntry(place.name, place.floor, float(place.x_m), float(place.y_m)) for place in site.places),
+        site.source_from_site.tolist(),
+        site.frames_used,
+        site.frames_total,
+        {path.name: _sha256(path) for path in sorted(folder.iterdir())},
+    )
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
+    return Survey(_name(folder), manifest)
+
+
+def open_survey(folder: Path) -> Survey:
+    if not (folder / MANIFEST).is_file() or _name(folder) != folder.name:
+        raise _damaged(folder / MANIFEST)
+    return Survey(folder.name, msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest))
+
+
+def read_site(folder: Path, description: Description) -> Site:
+    manifest = open_survey(folder).manifest
+    for name, checksum in manifest.sha256.items():
+        if not (folder / name).is_file() or _sha256(folder / name) != checksum:
+            raise _damaged(folder / name)
+    floors, grids = [], [floor.grid for floor in manifest.floors]
+    for floor in description.floors:
+        if floor.grid not in grids:
+            raise InputError(f"{folder.parent}: floor {floor.name!r} has the grid {floor.grid!r}; use one of {grids}")
+        with np.load(folder / f"{floor.grid}.npz") as arrays:
+            grid = Grid(arrays["origin_m"], float(arrays["cell_m"]), arrays["cells"])
+        floors.append(Floor(floor.name, floor.height_m, grid))
+    with np.load(folder / "voxels.npz") as arrays:
+        voxels = Voxels(float(arrays["size_m"]), arrays["indices"])
+    return Site(
+        description.name,
+        tuple(floors),
+        tuple(entry.place() for entry in description.places),
+        voxels,
+        load_visual_map(folder),
+        np.array(manifest.source_from_site),
+        manifest.frames_used,
+        manifest.frames_total,
+    )
+
+
+def _name(folder: Path) -> str:
+    return f"survey-{_sha256(folder / MANIFEST)[:16]}"
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _damaged(path: Path) -> InputError:
+    return InputError(f"{path} is missing or damaged; copy the site again, or rebuild it")
