@@ -12,10 +12,11 @@ from device.track.stride import FootState, Stride
 from firmware_bridge.readings import SECOND_NS
 
 SILENT_NS = 500_000_000
-STANDING_NS = 1_100_000_000  # longer than the stance of a slow walk
+STANDING_S = 1.1  # longer than the stance of a slow walk
 LEVEL_RISE_M = 0.09  # half of a stair: less is the tracker's drift
 LONGEST_STRIDE_M = 2.5
 SHUFFLE_M, SHUFFLE_RAD = 0.1, 0.2  # less says nothing of where the body is
+WIDEST_SIGMA_M = 0.5  # a stride that is a guess across a gap
 GATE = 20.0
 
 
@@ -30,22 +31,31 @@ class Footing:
         self._recent: deque[FootState] = deque(maxlen=200)
 
     def add(self, state: FootState, strides: list[Stride]) -> None:
+        if not state.tracking:
+            self.latest = None
+            return
         if not self.present(state.t_ns):
-            self.tied, self._moved_ns = False, state.t_ns - STANDING_NS // 2
+            self._waiting.clear()
+            self.tied, self._moved_ns = False, state.t_ns - SECOND_NS // 2
         if not state.at_rest:
             self._moved_ns = state.t_ns
         self.latest = state
         self._recent.append(state)
-        self._waiting.extend(strides)
+        self._waiting.extend(stride for stride in strides if stride.covariance[0, 0] < WIDEST_SIGMA_M**2)
+        self.tied &= all(stride.covariance[0, 0] < WIDEST_SIGMA_M**2 for stride in strides)
 
     def present(self, t_ns: int) -> bool:
         return self.latest is not None and t_ns - self.latest.t_ns < SILENT_NS
 
-    def standing(self, t_ns: int) -> bool:
-        return self.present(t_ns) and t_ns - self._moved_ns > STANDING_NS
+    def rested_s(self, t_ns: int) -> float | None:
+        """How long the foot has been flat on the ground; None with no pod."""
+        return (self.latest.t_ns - self._moved_ns) / SECOND_NS if self.latest and self.present(t_ns) else None
 
-    def stepping(self, t_ns: int) -> bool:
-        return self.present(t_ns) and t_ns - self._moved_ns < 0.45 * self.stride_s * SECOND_NS
+    def flat_yaw_rad(self, t_ns: int) -> float | None:
+        return self.latest.yaw_rad if self.latest and self.latest.at_rest and self.present(t_ns) else None
+
+    def standing(self, t_ns: int) -> bool:
+        return (self.rested_s(t_ns) or 0.0) > STANDING_S
 
     def correct(self, filter_: Filter) -> None:
         """Take in what the foot did up to the filter's time."""

@@ -19,6 +19,7 @@ class Motion:
     drift_rad2: float
     tilt_sigma_rad: float = 0.0  # wide when neither the IMU nor a level surface shows which way is up
     cuts: int = 0  # how often the view has changed at a stroke with no motion to explain it
+    heading_sigma_rad: float = 0.0  # of the body against the camera: wide on a headset, standing or turning
 
     @property
     def position(self) -> Array:

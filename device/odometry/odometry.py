@@ -8,7 +8,7 @@ from device.geometry import GRAVITY_M_S2, Array, about_z, rigid, wrap_angle
 from device.odometry.easing import Easing
 from device.odometry.filter import GYRO_BIAS, POSITION, VELOCITY, YAW, Filter, facing_rad
 from device.odometry.footing import Footing
-from device.odometry.heading import Clues, Heading
+from device.odometry.heading import Heading
 from device.odometry.inertial import Samples
 from device.odometry.level import USUAL_UP, find_up
 from device.odometry.motion import Motion
@@ -31,7 +31,8 @@ SCALE_M2_PER_M, BIAS_LASTS_S = 1e-3, 15.0
 class Odometry:
     def __init__(self, settings: Settings) -> None:
         self._samples, self._sight, self._footing = Samples(), Sight(), Footing()
-        self._heading, self._easing = Heading(settings.mount), Easing()
+        self._mount, self._easing = settings.mount, Easing()
+        self._heading: Heading | None = None
         self._filter: Filter | None = None
         self._first_ns: int | None = None
         self._depth: DepthImage | None = None
@@ -161,19 +162,17 @@ class Odometry:
         filter_.settle()
 
     def _motion(self, filter_: Filter, t_ns: int, state: Array, rotation: Array) -> Motion:
-        foot, footing = self._footing.latest, self._footing
-        foot_rad = foot.yaw_rad if foot and footing.present(t_ns) and foot.at_rest else None
-        stepping = footing.stepping(t_ns) if footing.present(t_ns) else None
-        velocity = complex(*state[VELOCITY][:2])
-        clues = Clues(t_ns, facing_rad(rotation), velocity, filter_.velocity_sigma_m_s, foot_rad, stepping)
-        self._heading.update(clues, footing.stride_s)
+        camera_rad, velocity = facing_rad(rotation), complex(*state[VELOCITY][:2])
+        heading = self._heading = self._heading or Heading(self._mount, t_ns, camera_rad)
+        heading.update(t_ns, camera_rad, velocity, filter_.velocity_sigma_m_s, self._footing)
         return Motion(
             t_ns,
             rigid(rotation, state[POSITION] - self._easing.owed(t_ns)),
-            self._heading.heading_rad,
-            self._heading.speed_m_s,
+            heading.heading_rad,
+            heading.speed_m_s,
             float(filter_.drift_m2),
             float(filter_.drift_rad2),
             filter_.tilt_sigma_rad,
             self._sight.cuts,
+            heading.sigma_rad,
         )

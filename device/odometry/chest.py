@@ -1,0 +1,40 @@
+"""The body's heading under a camera on the chest, which twists with each step and is never strapped on straight."""
+
+import cmath
+import math
+from collections import deque
+
+import numpy as np
+
+from device.geometry import wrap_angle
+from device.odometry.clues import Clues
+
+TWIST_RAD = 0.2  # well over what a step twists the chest
+WALKING_M_S = 0.3
+STRAP_SIGMA_RAD, SWAY_SIGMA_RAD = 0.05, 0.02
+STRAP_PRIOR_S, STRAP_MEMORY_S = 2.0, 20.0
+
+
+class Chest:
+    def __init__(self, camera_rad: float) -> None:
+        self._past = deque([(0.0, camera_rad)], maxlen=60)
+        self._strap_rad = self._walked_s = 0.0
+        self.heading_rad = camera_rad
+
+    @property
+    def sigma_rad(self) -> float:
+        return math.hypot(SWAY_SIGMA_RAD, STRAP_SIGMA_RAD * STRAP_PRIOR_S / (self._walked_s + STRAP_PRIOR_S))
+
+    def update(self, now: Clues) -> None:
+        time_s, yaw_rad = self._past[-1][0] + now.span_s, self._past[-1][1] + now.turn_rad
+        self._past.append((time_s, yaw_rad))
+        # Half a stride ago the twist was opposite, and a stride ago the same. This difference is blind to a steady
+        # turn, so it adds no lag; one too large for any twist is the start or end of a turn, and is left alone.
+        opposite, same = np.interp([time_s - now.stride_s / 2, time_s - now.stride_s], *zip(*self._past, strict=True))
+        swing_rad = float(yaw_rad + same) / 2 - float(opposite)
+        chest_rad = yaw_rad - swing_rad / 2 * math.exp(-((swing_rad / TWIST_RAD) ** 4))
+        askew_rad, speed_m_s = wrap_angle(cmath.phase(now.velocity) - chest_rad - self._strap_rad), abs(now.velocity)
+        if speed_m_s > max(WALKING_M_S, 6 * now.velocity_sigma_m_s) and abs(askew_rad) < 0.35:
+            self._walked_s = min(self._walked_s + now.span_s, STRAP_MEMORY_S)
+            self._strap_rad += askew_rad * now.span_s / (self._walked_s + STRAP_PRIOR_S)
+        self.heading_rad = chest_rad + self._strap_rad
