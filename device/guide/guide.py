@@ -16,7 +16,7 @@ from device.guide.route import towards
 from device.guide.terrain import Terrain
 from device.guide.wearer import Habits, Wearer
 from device.odometry.motion import Motion
-from device.site.model import Floor, Site
+from device.site.model import Floor, Site, name_key
 
 CAMERA_AHEAD_M = 0.1  # of the spine, on either mount
 CAMERA_HEIGHT_M = 1.4
@@ -46,7 +46,7 @@ class Guide:
     def go_to(self, now_ns: int, name: str) -> list[Cue]:
         if self._site is None or not self._site.floors:
             return [make_cue("no_site", now_ns)]
-        place = next((place for place in self._site.places if _key(place.name) == _key(name)), None)
+        place = next((place for place in self._site.places if name_key(place.name) == name_key(name)), None)
         if place is None:
             return [make_cue("no_such_place", now_ns, place=name)]
         cues = self._pilot.stop(now_ns) if self._journey and self._pilot.phase is Phase.WALKING else []
@@ -124,8 +124,4 @@ class Guide:
 def _wearer(motion: Motion, plan_from_odom: Transform) -> Wearer:
     heading_rad = math.remainder(motion.heading_rad + yaw_of(plan_from_odom), math.tau)
     position = apply(plan_from_odom, motion.position)[:2] - CAMERA_AHEAD_M * towards(heading_rad)
-    return Wearer(motion.t_ns, position, heading_rad, motion.speed_m_s)
-
-
-def _key(name: str) -> list[str]:
-    return name.casefold().split()
+    return Wearer(motion.t_ns, position, heading_rad, motion.speed_m_s, motion.heading_sigma_rad)

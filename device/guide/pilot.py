@@ -20,6 +20,7 @@ from firmware_bridge.readings import SECOND_NS
 
 SMALL_STEP_M, SIDE_STEP_M, STEP_S = 0.35, 0.2, 0.6
 SLOW_M_S = 0.6
+CORNER_HUSH_S = 0.7
 REMINDER_NS = 7 * SECOND_NS
 
 
@@ -96,7 +97,7 @@ class Pilot:
         in_the_open = not narrow and not grazes(straight_on(wearer, 2.0), terrain, NARROW_M)
         # Each further correction is asked for less readily, so that nobody is kept fidgeting.
         allowed_degrees = 18 if in_the_open or aside_m is not None else 5 + min(self._corrections, 8)
-        if abs(error_rad) > math.radians(allowed_degrees):
+        if abs(error_rad) > max(math.radians(allowed_degrees), 1.5 * wearer.heading_sigma_rad):
             self._corrections += 1
             if abs(error_rad) <= TURN_RAD:
                 return [self._steering.tap(wearer, error_rad)]
@@ -149,7 +150,8 @@ class Pilot:
         careful |= leg_m < reach_m and self._stops_at_corner(wearer, route, terrain)
         if careful and not self._slowed and speed > SLOW_M_S and now_ns >= self._motors_free_ns:
             return self._change_pace(now_ns, slowed=True)
-        if not self._may_buzz(wearer):
+        # A tap just before a corner would be answered after it, and leave none to spare for the corner itself.
+        if not self._may_buzz(wearer) or leg_m < self._habits.stopping_m(speed) + 0.15 + CORNER_HUSH_S * speed:
             return []
         error_rad = self._steering.error_rad(wearer, route, max(1.1, 1.8 * speed) if careful else 3.0)
         if abs(error_rad) > 1.4 * TURN_RAD:
@@ -172,8 +174,9 @@ class Pilot:
             return False
         reach_m = self._habits.stopping_m(wearer.speed_m_s) + 0.1 + 0.15 * wearer.speed_m_s
         # A tap can go unfelt, so it may excuse a near miss but never a hit.
-        unheeding = straight_on(wearer, reach_m - 0.1)
-        return grazes(self._steering.course(wearer, reach_m), terrain) or grazes(unheeding, terrain, TOUCH_M)
+        if grazes(straight_on(wearer, reach_m - 0.1), terrain, TOUCH_M):
+            return True
+        return any(grazes(course, terrain) for course in self._steering.courses(wearer, reach_m))
 
     def _may_buzz(self, wearer: Wearer) -> bool:
         return wearer.t_ns >= self._motors_free_ns and not self._steering.is_waiting(wearer.t_ns)

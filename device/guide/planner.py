@@ -16,6 +16,7 @@ SQUEEZE_M = 0.28  # the least clearance that a body passes in
 LEG_COST_M = 2.0  # a further leg must save this much
 ESCAPE_M = 0.4  # someone who already stands in a tight spot may walk this far to leave it
 GOAL_REACH_M = 0.7  # a place may be named on top of its furniture
+LONGEST_LEG_POINTS = 60  # keeps planning linear in the route's length; straight runs are joined afterwards
 COARSE = 2  # cells to a step of the search
 
 Costs = NDArray[np.float32]
@@ -42,9 +43,14 @@ def plan_route(terrain: Terrain, start: Array, goal: Array) -> Route | None:
 
 
 def _squared(cost: Costs, corners: Array, leg_cost: float) -> Array:
-    """Join two bends into one turn wherever that costs less than the leg between them."""
+    """Drop a corner, or join two bends into one turn, wherever that costs less than the leg that it saves."""
     k = 1
-    while k + 2 < len(corners):
+    while k + 1 < len(corners):
+        if _total(cost, corners[[k - 1, k + 1]]) < _total(cost, corners[k - 1 : k + 2]) + leg_cost < np.inf:
+            corners = np.delete(corners, k, axis=0)
+            continue
+        if k + 2 == len(corners):
+            break
         before, first, second, after = corners[k - 1 : k + 3]
         coming, going = first - before, after - second
         reach = np.linalg.lstsq(np.column_stack([coming, going]), second - first, rcond=None)[0][0]
@@ -110,7 +116,7 @@ def _fewest_legs(cost: Costs, path: Array, leg_cost: float, came_from: NDArray[n
         # Neighbours are always joined, since the search found a way between them.
         came_from[end], best[end] = end - 1, best[end - 1] + 1e4
         barred = 0
-        for start in range(end - 1, -1, -1):
+        for start in range(end - 1, max(end - LONGEST_LEG_POINTS, -1), -1):
             leg = _leg_cost(cost, path[start, 0], path[start, 1], path[end, 0], path[end, 1], np.inf)
             if best[start] + leg + leg_cost < best[end]:
                 came_from[end], best[end] = start, best[start] + leg + leg_cost

@@ -13,7 +13,7 @@ from firmware_bridge.readings import SECOND_NS
 
 TAP_RAD = np.radians([6, 14, 28])  # what wearers are taught that one, two and three taps mean
 BEARING_RAD_S = math.radians(45)
-TRUSTED_SHARE = 0.6
+ANSWERED_SHARES = (0.6, 1.3)
 
 
 def side_of(angle_rad: float) -> str:
@@ -51,14 +51,16 @@ class Steering:
         self._taught_rad = math.copysign(TAP_RAD[taps], error_rad)
         return make_cue("bear", wearer.t_ns, side=side_of(error_rad), taps=taps + 1)
 
-    def course(self, wearer: Wearer, reach_m: float) -> Array:
-        """Points along the way that the wearer will go if nothing more is said, and they answer only in part."""
+    def courses(self, wearer: Wearer, reach_m: float) -> list[Array]:
+        """Points along the ways that the wearer may go if nothing more is said: they may answer weakly or strongly."""
+        if not self.is_waiting(wearer.t_ns):
+            return [straight_on(wearer, reach_m)]
         ahead_m = np.arange(0, reach_m, 0.05)
-        owed_rad = wrap_angle(self._from_rad + TRUSTED_SHARE * self._swing_rad - wearer.heading_rad)
-        is_owed = self.is_waiting(wearer.t_ns) and owed_rad * self._swing_rad > 0
         unchanged_m = np.minimum(ahead_m, wearer.speed_m_s * max(0, self._halfway_ns - wearer.t_ns) / SECOND_NS)
-        before, after = towards(wearer.heading_rad), towards(wearer.heading_rad + owed_rad * is_owed)
-        return wearer.position + np.outer(unchanged_m, before) + np.outer(ahead_m - unchanged_m, after)
+        before = wearer.position + np.outer(unchanged_m, towards(wearer.heading_rad))
+        owed = [wrap_angle(self._from_rad + share * self._swing_rad - wearer.heading_rad) for share in ANSWERED_SHARES]
+        headings = {wearer.heading_rad + owed_rad * (owed_rad * self._swing_rad > 0) for owed_rad in owed}
+        return [before + np.outer(ahead_m - unchanged_m, towards(heading)) for heading in headings]
 
     def error_rad(self, wearer: Wearer, route: Route, reach_m: float) -> float:
         """The turn, made once the wearer has reacted, that meets the leg's line `reach_m` further on."""

@@ -21,6 +21,7 @@ class Wearer:
     position: Array
     heading_rad: float
     speed_m_s: float
+    heading_sigma_rad: float = 0.0
 
 
 class Habits:
