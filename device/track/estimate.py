@@ -29,6 +29,7 @@ FOOT = np.dtype(
         ("sway", float),  # the size of smooth_rate, without bias
         ("wobble", float),  # the mean square of sway
         ("climb_m_s2", float),  # smoothed upward acceleration while still
+        ("push", float),  # smoothed level acceleration, in m/s2
         ("peak_rate", float),  # these two since the last rest
         ("peak_speed_m_s", float),
         ("roughness", float),  # how much worse this sensor's shocks have proved than the noise model
@@ -38,13 +39,13 @@ FOOT = np.dtype(
         # How long each condition has held.
         ("airborne_s", float),
         ("still_s", float),
+        ("stood_s", float),  # the latest rest
         ("calm_s", float),
         ("quiet_s", float),
         ("steady_s", float),
         ("riding_s", float),
-        ("restless_s", float),
+        ("restless_s", float),  # neither a stride nor a still moment
         ("total_moving_s", float),
-        ("total_lost_s", float),
         ("rested_at_s", float),
         ("lifted_at_s", float),
         ("landed_at_s", float),

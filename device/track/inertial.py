@@ -20,7 +20,6 @@ SENSOR_HEIGHT_M = 0.06  # above the sole, about which the foot rolls
 SHORTEST_SWING_S = 0.12
 SETTLE_S = 0.15  # from landing until the stride is told
 LONGEST_BRIDGE_S = 0.11  # a longer gap in the samples loses the attitude, unless the foot stood through it
-LOST_AFTER_S = 3.0  # without a stride or a still moment
 
 kernel = numba.njit(cache=True, error_model="numpy")
 
@@ -64,14 +63,13 @@ def advance(foot: Foot, rows: Array, row: int, ready: int, flush: bool, trail: A
 
 @kernel
 def _record(foot: Foot, motion: float, step_s: float, pose: Array) -> None:
-    """Write out the pose, and keep count of the time in which the sensor did not move as a foot does."""
+    """Write out the pose, and keep count of the time spent moving."""
     for axis in range(3):
         pose[axis, 3] = foot.mean[POSITION + axis]
         for other in range(3):
             pose[axis, other] = foot.world_from_sensor[axis, other]
     foot.restless_s = 0.0 if foot.still_s > 0.1 else foot.restless_s + step_s
     foot.total_moving_s += step_s if motion >= STILL_RAD_S else 0.0
-    foot.total_lost_s += step_s if foot.restless_s > LOST_AFTER_S else 0.0
 
 
 @kernel
@@ -131,7 +129,7 @@ def _lose_attitude(foot: Foot, now_s: float) -> None:
     foot.striding = foot.interrupted = True
     foot.yaw_rad = foot.flat_yaw_rad
     foot.airborne_s = SHORTEST_SWING_S
-    foot.still_s = foot.calm_s = foot.quiet_s = foot.steady_s = 0.0
+    foot.still_s = foot.stood_s = foot.calm_s = foot.quiet_s = foot.steady_s = 0.0
 
 
 @kernel
@@ -212,13 +210,18 @@ def _is_resting(foot: Foot, motion: float, step_s: float) -> bool:
     """A gliding foot feels as calm as a planted one, so the filter's own speed must agree that it has stopped."""
     speed = _length(foot.mean[VELOCITY:TILT])
     foot.peak_rate, foot.peak_speed_m_s = max(foot.peak_rate, _length(foot.rate)), max(foot.peak_speed_m_s, speed)
-    foot.still_s = foot.still_s + step_s if motion < STILL_RAD_S else 0.0
+    # A foot that slides off from standing hardly turns or changes weight: only the sideways push shows it.
+    foot.push += (math.hypot(foot.acceleration[0], foot.acceleration[1]) - foot.push) * min(1.0, step_s / 0.02)
+    sliding = foot.push > 0.3 and foot.stood_s > 0.25 and foot.peak_rate < 0.5 and foot.airborne_s < 1.5
+    foot.still_s = foot.still_s + step_s if motion < STILL_RAD_S and not sliding else 0.0
     calm = motion < 0.1 * foot.peak_rate and speed < 0.7 * foot.peak_speed_m_s
     foot.calm_s = foot.calm_s + step_s if calm else 0.0
-    stopped = speed**2 < 0.15**2 + 5**2 * _variance(foot, VELOCITY)
+    deviations = 2.0 if foot.airborne_s > 0.8 and foot.peak_rate < 3 else 5.0  # a slow, gentle swing holds no shocks
+    stopped = speed**2 < 0.15**2 + deviations**2 * _variance(foot, VELOCITY)
     # The speed may be wrong, and only a rest can put it right.
     overruled = foot.still_s > 0.1 or foot.calm_s > 0.02 or (foot.airborne_s > 2 and motion < FLAT_RAD_S)
-    if motion < (ROLLING_RAD_S if foot.airborne_s < 0.6 else RUNNING_RAD_S) and (stopped or overruled):
+    if motion < (ROLLING_RAD_S if foot.airborne_s < 0.6 else RUNNING_RAD_S) and (stopped or overruled) and not sliding:
+        foot.stood_s = foot.stood_s + step_s if foot.airborne_s < SHORTEST_SWING_S else 0.0
         return True
     foot.airborne_s += step_s
     return False
@@ -262,19 +265,19 @@ def _rest(foot: Foot, motion: float, step_s: float, now_s: float) -> None:
 def _allow_for_a_lift(foot: Foot, motion: float, step_s: float) -> None:
     """A standing foot that weighs more or less than it did is in a lift, which says nothing about the sensor."""
     covariance = foot.covariance
-    standing = foot.sway < 0.1 and motion < FLAT_RAD_S
+    standing = foot.sway < (0.3 if foot.riding_s > 0.3 else 0.05) and motion < FLAT_RAD_S
     foot.climb_m_s2 += ((foot.acceleration[2] if standing else 0.0) - foot.climb_m_s2) * min(1.0, step_s / 0.1)
     variance = GRAVITY_M_S2**2 * covariance[ACCEL_SCALE, ACCEL_SCALE]
     for axis in range(3):
         up = foot.world_from_sensor[2, axis]
         variance -= 2 * GRAVITY_M_S2 * up * covariance[ACCEL_SCALE, ACCEL_BIAS + axis]
         variance += up * _in_world(foot, 2, covariance[ACCEL_BIAS + axis, ACCEL_BIAS:ACCEL_SCALE])
-    if foot.climb_m_s2**2 > 0.08**2 + 9 * variance:
+    if standing and foot.climb_m_s2**2 > 0.08**2 + 9 * variance:
         foot.riding_s += step_s
         foot.mean[VELOCITY + 2] = 0.0
         if foot.riding_s > 10:  # no lift speeds up for so long: gravity was learnt in one
             covariance[ACCEL_SCALE, ACCEL_SCALE] += (foot.climb_m_s2 / GRAVITY_M_S2) ** 2
-    elif foot.still_s > 0.3:
+    elif foot.still_s > 0.3 or foot.striding:
         foot.riding_s = 0.0
 
 
@@ -292,6 +295,8 @@ def _learn_gyro_bias(foot: Foot, rows: Array, row: int, still: bool, step_s: flo
     doubt = math.sqrt(_variance(foot, GYRO_BIAS))
     steady = 0.02 + doubt < rate < 0.6 and change < (0.3 * rate) ** 2
     foot.steady_s = foot.steady_s + step_s if steady else 0.0
+    if foot.steady_s > 0.1:
+        foot.stood_s = 0.0  # the tilt is drifting, which would pass for a slide
     if foot.steady_s > (0.5 if doubt > 0.005 else 3.0):  # no foot turns so evenly: the bias is not what was thought
         for axis in range(3):
             foot.mean[GYRO_BIAS + axis] = foot.slow_rate[axis]

@@ -29,7 +29,7 @@ class Stride:
     turn_rad: float
     covariance: NDArray[np.float64]  # 4 x 4, of the displacement's x, y and z and the turn
     told_ns: int = 0  # the sample at which the tracker reported it
-    misfit: float = 0.0  # the speed left over at landing, as a share of the swing's greatest: under 0.2 if all is well
+    misfit: float = 0.0  # speed left at landing, as a share of the swing's greatest: mostly under 0.3 if all is well
 
     @property
     def length_m(self) -> float:

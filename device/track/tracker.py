@@ -15,6 +15,7 @@ from firmware_bridge.readings import SECOND_NS, FootImu
 
 SHORTEST_STRIDE_M = 0.04  # a smaller move, with a smaller turn, is fidgeting: it joins the next stride
 SMALLEST_TURN_RAD = 0.1
+LOST_AFTER_S = 3.0  # without a stride or a still moment
 LONGEST_GUESS_S = 2.5  # through a shorter gap, a walker is taken to have kept going
 
 
@@ -52,13 +53,13 @@ class FootTracker:
             self._origin + foot["mean"][:3],
             float(foot["yaw_rad"]),
             bool(foot["aligned"] and foot["airborne_s"] == 0),
-            bool(foot["aligned"] and foot["restless_s"] <= inertial.LOST_AFTER_S),
+            bool(foot["aligned"] and foot["restless_s"] <= LOST_AFTER_S),
         )
 
     @property
-    def lost_share(self) -> float:
-        """Of all the time that the sensor has moved, the share in which it did not move as a foot does."""
-        return float(self._foot["total_lost_s"] / max(self._foot["total_moving_s"], 1e-9))
+    def moving_s(self) -> float:
+        """For how long, in all, the sensor has not been still. On a foot, swings take up most of that."""
+        return float(self._foot["total_moving_s"])
 
     @property
     def trail(self) -> tuple[NDArray[np.int64], Array]:

@@ -11,6 +11,7 @@ import numpy as np
 from device.geometry import Array
 
 PLACEMENT_M = 0.015
+PIVOT_M = 0.03  # for each radian: a turning foot does not turn about its sensor
 LENGTH_SHARE = 0.015
 HEADING_WANDER_RAD = 0.003  # for each metre's root
 TURN_SHARE = 0.005
@@ -28,7 +29,7 @@ def stride_covariance(
     bias_turn_rad: float,
 ) -> Array:
     """Of x, y, z and the turn. The last three arguments are the filter's: for position, shocks and gyroscope bias."""
-    ground = PLACEMENT_M**2 + (LENGTH_SHARE * length_m) ** 2 + drift_m**2
+    ground = PLACEMENT_M**2 + (LENGTH_SHARE * length_m) ** 2 + (PIVOT_M * turn_rad) ** 2 + drift_m**2
     turn = turn_variance + HEADING_WANDER_RAD**2 * length_m + (TURN_SHARE * turn_rad) ** 2
     return np.diag([ground, ground, rise_deviation_m**2, turn + BIAS_LASTS_STRIDES * bias_turn_rad**2])
 

@@ -56,12 +56,9 @@ def run(options: argparse.Namespace) -> None:
         for stretch in follow(tracker, read_imu(options.recording, stated, _note)):
             for take in (summary.add, *writers):
                 take(stretch)
-        summary.check(options.recording, tracker.state is not None, tracker.lost_share)
+        for doubt in summary.check(options.recording, tracker.state is not None, tracker.moving_s):
+            _note(doubt)
     totals = summary.totals()
-    if summary.gaps:
-        _note(f"the samples have {summary.gaps} gap(s) of over 0.1 s; where the foot went in them is a guess")
-    if tracker.lost_share > 0.15:
-        _note(f"for {tracker.lost_share:.0%} of its movement the sensor did not move as a foot does")
     if truth is not None:
         estimate = summary.at_truth_times(options.truth)
         totals |= asdict(score.score(estimate, truth[:, 1:]))

@@ -46,18 +46,20 @@ def _samples(
     table: Table, time: Column | None, channels: list[Column], stated: Stated, note: Callable[[str], object]
 ) -> Iterator[FootImu]:
     indexes = [column.index for column in channels]
-    sizes = units.measure(table.blocks(indexes))
-    accel_scale = units.accel_scale(sizes, stated.accel_unit or _one_unit(channels[:3]), stated.accel_range_g)
-    gyro_scale = units.gyro_scale(sizes, stated.gyro_unit or _one_unit(channels[3:]), stated.gyro_range_deg_s)
     if stated.rate_hz:
         clock.check_rate(stated.rate_hz)
         blocks = clock.counted(table.blocks(indexes), 1 / stated.rate_hz)
     elif time:
-        indexes.insert(0, time.index)
-        scale, period_s = clock.read_clock(next(table.blocks(indexes))[:, 0], stated.time_unit or time.unit)
-        blocks = clock.evened(table.blocks(indexes), scale, period_s)
+        timed = [time.index, *indexes]
+        scale, period_s = clock.read_clock(
+            next(table.blocks(timed), np.empty((0, 1)))[:, 0], stated.time_unit or time.unit
+        )
+        blocks = clock.evened(table.blocks(timed), scale, period_s)
     else:
         raise InputError("it has no column of times; state --rate in samples a second")
+    sizes = units.measure(table.blocks(indexes))
+    accel_scale = units.accel_scale(sizes, stated.accel_unit or _one_unit(channels[:3]), stated.accel_range_g)
+    gyro_scale = units.gyro_scale(sizes, stated.gyro_unit or _one_unit(channels[3:]), stated.gyro_range_deg_s)
     rows = empty = 0
     for block in blocks:
         full = block[np.isfinite(block).all(axis=1)]

@@ -1,10 +1,12 @@
 """What is kept of a track as it streams past: totals, an outline to draw, and its positions at the truth's times."""
 
+import math
 from pathlib import Path
 
 import numpy as np
 
 from device.geometry import Array
+from device.track.inertial import LONGEST_BRIDGE_S
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import SECOND_NS
 from workbench.foot.path import Stretch
@@ -12,21 +14,24 @@ from workbench.foot.score import positions_at
 
 MOST_OUTLINE_ROWS = 20_000
 COUNTED_STRIDE_M = 0.1  # a shorter move is a pivot or a shift of weight
-MISFIT_LIMIT = 0.45  # most strides of a real walk stay under 0.3, and most with wrong units, axes or rate do not
-LOST_LIMIT = 0.5
+# Most strides of a real walk have a misfit under the first; with wrong units, axes or rate most are over the last.
+DOUBTFUL_MISFIT, CLEAN_MISFIT, MISFIT_LIMIT = 0.3, 0.45, 0.6
+# Of the time that the sensor moves, clean swings take more than the first on a foot, and less than the second elsewhere.
+DOUBTFUL_SWING_SHARE, LEAST_SWING_SHARE = 0.35, 0.22
+JUDGED_AFTER_S = 5.0
+SHORTEST_SWING_M, LONGEST_SWING_S = 0.06, 1.5
 TRUTH_OVERHANG_S = 0.5
-GAP_S = 0.11
 
 
 class Summary:
     def __init__(self, truth: Array | None = None) -> None:
         self.strides = self.gaps = 0
-        self.distance_m = self.climbed_m = self.descended_m = 0.0
+        self.distance_m = self.climbed_m = self.descended_m = self._swinging_s = 0.0
         self.outline = np.empty((0, 4))  # t, x, y and z, thinned to a fixed size
         self._truth_times_s = np.empty(0) if truth is None else truth[:, 0]
         self._at_truth = np.zeros((len(self._truth_times_s), 3))
         self._last = np.empty((0, 4))
-        self._misfits = self._rows = 0
+        self._doubts = self._misfits = self._rows = 0
         self._every = 1
 
     def add(self, stretch: Stretch) -> None:
@@ -34,14 +39,17 @@ class Summary:
             self.distance_m += stride.length_m
             self.climbed_m += max(stride.rise_m, 0.0)
             self.descended_m -= min(stride.rise_m, 0.0)
+            if stride.misfit < CLEAN_MISFIT and math.hypot(*stride.displacement) >= SHORTEST_SWING_M:
+                self._swinging_s += min((stride.end_ns - stride.start_ns) / SECOND_NS, LONGEST_SWING_S)
             if stride.length_m >= COUNTED_STRIDE_M:
                 self.strides += 1
                 self._misfits += stride.misfit > MISFIT_LIMIT
+                self._doubts += stride.misfit > DOUBTFUL_MISFIT
         if not len(stretch.times_ns):
             return
         rows = np.column_stack([stretch.times_ns / SECOND_NS, stretch.positions])
         joined = np.concatenate([self._last, rows])
-        self.gaps += int(np.sum(np.diff(joined[:, 0]) > GAP_S))
+        self.gaps += int(np.sum(np.diff(joined[:, 0]) > LONGEST_BRIDGE_S))
         later = slice(np.searchsorted(self._truth_times_s, joined[0, 0]) if self._rows else 0, None)
         now = slice(later.start, np.searchsorted(self._truth_times_s, joined[-1, 0] + TRUTH_OVERHANG_S, "right"))
         self._at_truth[now] = positions_at(joined, self._truth_times_s[now])
@@ -50,18 +58,22 @@ class Summary:
         while len(self.outline) > MOST_OUTLINE_ROWS:
             self.outline, self._every = self.outline[::2], 2 * self._every
 
-    def check(self, recording: Path, started: bool, lost_share: float) -> None:
-        """Refuse a track that cannot be right."""
-        if not started or (lost_share > LOST_LIMIT and self._misfits <= self.strides / 2):
+    def check(self, recording: Path, started: bool, moving_s: float) -> list[str]:
+        """Refuse a track that cannot be right, and give the reasons to doubt one that may be."""
+        swing_share = self._swinging_s / moving_s if moving_s > JUDGED_AFTER_S else 1.0
+        if not started or swing_share < LEAST_SWING_SHARE or self._misfits > max(1, self.strides / 2):
             raise InputError(
-                f"{recording}: the sensor never rests as a foot does between strides; "
-                "fix it to a shoe, or check the units and the rate"
+                f"{recording}: the sensor never rests as a foot does between strides, so the track would be wrong; "
+                "fix it to a shoe or, if it was on one, check its rate, units, ranges and (right-handed) axes"
             )
-        if self._misfits > self.strides / 2:
-            raise InputError(
-                f"{recording}: {self._misfits} of {self.strides} strides do not end at rest, so the track would be "
-                "wrong; check that the sensor is on a foot, and its rate, units, ranges and (right-handed) axes"
-            )
+        doubts = {
+            f"the samples have {self.gaps} gap(s) of over 0.1 s; where the foot went in them is a guess": self.gaps,
+            "for much of the time the sensor did not move as a foot does": swing_share < DOUBTFUL_SWING_SHARE,
+            "most strides end with speed left over, so the track is doubtful; check the rate, and for clipping": (
+                self._doubts > self.strides / 2
+            ),
+        }
+        return [doubt for doubt, applies in doubts.items() if applies]
 
     def at_truth_times(self, truth_path: Path) -> Array:
         first_s, last_s, times_s = self.outline[0, 0], self._last[0, 0], self._truth_times_s

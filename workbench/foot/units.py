@@ -13,8 +13,10 @@ ACCEL_UNITS = {"m/s2": 1.0, "g": GRAVITY_M_S2, "mg": GRAVITY_M_S2 / 1000}
 GYRO_UNITS = {"rad/s": 1.0, "deg/s": math.radians(1), "mdeg/s": math.radians(0.001)}
 FULL_SCALE_COUNTS = 32768
 GRAVITY_TOLERANCE = 1.3
-# The median rate of a foot while it speeds up or slows down, from a shuffle to a sprint. No two units both fit.
-SWING_RATES_RAD_S = (0.3, 14.0)
+# The median rate of a foot while it speeds up or slows down is under this in rad/s, and well over it in deg/s.
+FASTEST_SWING_RAD_S = 14.0
+SLOWEST_SWING_RAD_S = 0.15
+GENTLE_RATE_RAD_S = 3.0
 ENOUGH_SWINGING_SAMPLES = 2000
 
 
@@ -36,7 +38,7 @@ def measure(blocks: Iterable[Array]) -> Sizes:
         if not len(block):
             continue
         force, rate = np.linalg.norm(block[:, :3], axis=1), np.linalg.norm(block[:, 3:], axis=1)
-        gravity = gravity or float(np.median(force[rate <= np.quantile(rate, 0.1)]))
+        gravity = gravity or float(np.median(force[rate <= np.quantile(rate, 0.05)]))
         swinging = np.concatenate([swinging, rate[np.abs(force / gravity - 1) > 0.25]])
         top_rate, whole_numbers = max(top_rate, np.quantile(rate, 0.99)), whole_numbers and not (block % 1).any()
         if len(swinging) >= ENOUGH_SWINGING_SAMPLES:
@@ -68,23 +70,29 @@ def accel_scale(sizes: Sizes, unit: str | None, range_g: float | None) -> float:
             return scale
     raise InputError(
         f"its accelerometer shows {sizes.gravity:.3g} at its stillest, which is gravity in no known unit; "
-        "it must include gravity and rest on a foot, and raw counts need --accel-range"
+        "either it never rests (fix it to a shoe), or gravity was removed, or it needs --accel-range"
     )
 
 
 def gyro_scale(sizes: Sizes, unit: str | None, range_deg_s: float | None) -> float:
     """Radians per second for each of the file's units."""
-    if range_deg_s:
-        return math.radians(range_deg_s) / FULL_SCALE_COUNTS
-    if unit:
-        return GYRO_UNITS[unit]
+    if range_deg_s or unit:
+        scale = math.radians(range_deg_s) / FULL_SCALE_COUNTS if range_deg_s else GYRO_UNITS[str(unit)]
+        if sizes.swing_rate is None or SLOWEST_SWING_RAD_S < sizes.swing_rate * scale < 1.5 * FASTEST_SWING_RAD_S:
+            return scale
+        raise InputError(
+            f"its gyroscope shows swings of {sizes.swing_rate * scale:.2g} rad/s, which are not a foot's; "
+            "check that it is on a foot, and its units with --gyro-unit or --gyro-range"
+        )
     if sizes.whole_numbers and sizes.top_rate:
         raise InputError("its gyroscope seems to give raw counts; state --gyro-range in deg/s, or --gyro-unit")
-    if sizes.swing_rate is None and sizes.top_rate < SWING_RATES_RAD_S[1] / 10:
-        return 1.0  # in any other unit it would be standing still, and the track would be the same point
-    for scale in (GYRO_UNITS["rad/s"], GYRO_UNITS["deg/s"]):
-        if SWING_RATES_RAD_S[0] < (sizes.swing_rate or 0) * scale < SWING_RATES_RAD_S[1]:
-            return scale
+    if sizes.swing_rate is None:
+        if sizes.top_rate < GENTLE_RATE_RAD_S:
+            return GYRO_UNITS["rad/s"]  # in any other unit it stands still, and the track is much the same point
+    elif sizes.swing_rate < FASTEST_SWING_RAD_S:
+        return GYRO_UNITS["rad/s"]
+    elif 1.5 * FASTEST_SWING_RAD_S < sizes.swing_rate < math.degrees(FASTEST_SWING_RAD_S):
+        return GYRO_UNITS["deg/s"]
     raise InputError(
         "its gyroscope's unit cannot be told from its numbers, which are not those of a walking foot; "
         "state --gyro-unit rad/s or deg/s"
