@@ -16,13 +16,14 @@ POSITION, VELOCITY, TURN, ACCEL_BIAS, GYRO_BIAS, KEY_POSITION, KEY_TURN, FOOTPRI
     slice(first, first + 3) for first in range(0, 24, 3)
 )
 YAW, KEY_YAW = TURN.stop - 1, KEY_TURN.stop - 1
-FOOT_YAW, FOOT_OFFSET, FLOOR, TURN_SCALE, SIZE = 24, slice(25, 27), 27, 28, 29
+FOOT_YAW, FOOT_OFFSET, FLOOR, TURN_SCALE, PACE, SIZE = 24, slice(25, 27), 27, 28, 29, 30
 
 INERTIAL_NOISE = np.repeat([1e-3, 0.012, 4e-4, 2e-3, 1e-4], 3) ** 2  # a second's worth
 GYRO_SCALE_RAD2_PER_RAD = 2e-5
 COASTING_NOISE = np.array([0.05, 0.05, 0.08, 0.6, 0.6, 0.1, 0.3, 0.3, 0.6]) ** 2
 COASTING_S = np.array([3.0, 3.0, 0.2])  # how long a velocity lasts
 SETTLING_S = 15.0  # older errors of position are left to fusion
+TRAIL_STEPS = 40
 _DIAGONAL, _NO_JACOBIAN = np.arange(SIZE), np.zeros((0, 0))
 
 
@@ -45,10 +46,12 @@ class Filter:
         self.drift_m2 = self.drift_rad2 = self._shed_m2 = self._counted_m2 = 0.0
         self._totals_m2 = deque([0.0], maxlen=4)
         self._settled_ns = t_ns
-        self._trail = deque([(t_ns, 0.0, 0.0, 0.0)], maxlen=100)
+        self._trail = np.array([[0.0, 0.0, 0.0, t_ns]])  # x, y, z and time
+        self._velocity = np.zeros(3)  # as the latest advance left it
         for part, sigma in ((VELOCITY, speed_m_s), (ACCEL_BIAS, 0.12), (GYRO_BIAS, 0.015), (FOOT_OFFSET, 0.12)):
             self.restart(part, 0.0, sigma)
         self.restart(TURN_SCALE, 0.0, 0.006)
+        self.restart(PACE, 0.8, 0.2)
         self.level(up, tilt_rad)
 
     def level(self, up: Array, sigma_rad: float) -> None:
@@ -88,6 +91,7 @@ class Filter:
     def advance(self, t_ns: int, samples: Samples) -> None:
         span_s, jacobian = (t_ns - self.t_ns) / SECOND_NS, np.eye(SIZE)
         position, rotation = self.state[POSITION].copy(), self.rotation.copy()
+        relearnt = self.state[VELOCITY] - self._velocity
         self.inertial = samples.cover(self.t_ns, t_ns)
         if self.inertial:
             integrate(samples.times_ns, samples.values, self.t_ns, t_ns, self.state, self.rotation, jacobian)
@@ -106,12 +110,17 @@ class Filter:
             self.loosen(slice(0, TURN.stop), COASTING_NOISE * min(span_s, 1.0))
         self.covariance = jacobian @ self.covariance @ jacobian.T
         self.t_ns = t_ns
-        self._trail.append((t_ns, *(self._trail[-1][1:] + self.state[POSITION] - position).tolist()))
+        self._trail[:, :3] += np.outer((self._trail[:, 3] - self._trail[-1, 3]) / SECOND_NS, relearnt)
+        self._trail = np.vstack(
+            [self._trail[-TRAIL_STEPS:], [*self._trail[-1, :3] + self.state[POSITION] - position, t_ns]]
+        )
+        self._velocity = self.state[VELOCITY].copy()
 
     def moved_since(self, t_ns: int) -> Array:
-        """The camera's displacement from a moment in the last few seconds, free of corrections."""
-        times, *axes = np.array(self._trail).T
-        return np.array([axis[-1] - np.interp(t_ns, times, axis) for axis in axes])
+        """The camera's displacement from a moment in the last few seconds, at the velocity now believed."""
+        *axes, times = self._trail.T
+        moved = np.array([axis[-1] - np.interp(t_ns, times, axis) for axis in axes])
+        return moved + (self.state[VELOCITY] - self._velocity) * (self.t_ns - max(t_ns, times[0])) / SECOND_NS
 
     def correct(self, jacobian: Array, residual: Array, sigmas: ArrayLike, gate: float = math.inf) -> bool:
         """Take a measurement in, unless its squared Mahalanobis distance is beyond `gate`."""

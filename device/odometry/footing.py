@@ -79,7 +79,7 @@ class Footing:
     def _tie(self, filter_: Filter, stride: Stride) -> None:
         """Find the foot frame's yaw from the camera's travel if that is known, or else from the way it faces."""
         travel = complex(*filter_.moved_since(stride.start_ns)[:2])
-        known = abs(travel) > max(0.15, 2 * filter_.velocity_sigma_m_s)
+        known = abs(travel) > 0.15 and filter_.velocity_sigma_m_s < 0.1
         heading_rad = cmath.phase(travel) if known else facing_rad(filter_.rotation)
         filter_.restart(FOOT_YAW, heading_rad - stride.heading_rad, 0.35 if filter_.inertial or known else 0.1, YAW)
         filter_.restart(FOOTPRINT, filter_.state[POSITION], 2.0, like=POSITION)
@@ -99,7 +99,7 @@ class Footing:
         self._misses = 0 if self._pass_under(filter_, stride) else self._misses + 1
         if self._misses >= 2:
             self.tied = False
-            filter_.loosen(VELOCITY, 0.3**2)
+            filter_.loosen(VELOCITY, (1.0, 1.0, 0.01))
 
     def _pass_under(self, filter_: Filter, stride: Stride) -> bool:
         middle_ns, state = _middle_ns(stride), filter_.state

@@ -12,6 +12,7 @@ from device.odometry.heading import Heading
 from device.odometry.inertial import Samples
 from device.odometry.level import USUAL_UP, find_up
 from device.odometry.motion import Motion
+from device.odometry.pace import hold_still, is_still, keep_pace
 from device.odometry.sight import UNKNOWN_TILT_RAD, Sight
 from device.odometry.surfels import Surfels, surfels_of
 from device.settings import Settings
@@ -83,7 +84,7 @@ class Odometry:
         self._first_ns = t_ns if self._first_ns is None else self._first_ns
         waited_ns = t_ns - self._first_ns
         if (felt := self._felt_up(t_ns)) is not None:
-            still = self._still(t_ns)
+            still = is_still(self._samples, t_ns)
             self._filter = Filter(t_ns, felt, 0.03 if still else 0.12, 0.1 if still else 0.8)
             self._filter.inertial = True
         elif seen is not None and waited_ns >= PATIENCE_NS and (up := find_up(seen)) is not None:
@@ -99,11 +100,6 @@ class Odometry:
             return None
         force = recent[:, :3].mean(axis=0)
         return force / math.hypot(*force) if math.hypot(*force) > GRAVITY_M_S2 / 2 else None
-
-    def _still(self, t_ns: int) -> bool:
-        """Walking shakes the body at every step."""
-        force = self._samples.between(t_ns - 7 * STEP_NS, t_ns)[:, :3]
-        return len(force) >= 4 and float(force.var(axis=0).sum()) < 0.2**2
 
     def _advance(self, filter_: Filter, t_ns: int) -> None:
         if t_ns <= filter_.t_ns:
@@ -146,14 +142,15 @@ class Odometry:
     def _settle(self, filter_: Filter, span_s: float) -> None:
         """Twice a second: what standing and walking say about speed, and the accounts of drift."""
         t_ns, speed_m_s = filter_.t_ns, math.hypot(*filter_.state[VELOCITY])
-        if self._footing.standing(t_ns) or (filter_.inertial and self._still(t_ns)):
-            filter_.observe(VELOCITY, 0.0, 0.08, gate=25)
-            rates = self._samples.between(t_ns - 5 * STEP_NS, t_ns)[:, 3:]
-            if filter_.inertial and self._blind(t_ns) and len(rates) and rates.std(axis=0).max() < 0.01:
-                filter_.observe(GYRO_BIAS, rates.mean(axis=0), 0.004, gate=12)
-        elif self._blind(t_ns):
-            filter_.observe(VELOCITY, 0.0, (3.0, 3.0, 0.25))  # whatever else, the wearer is on foot
-            filter_.drift_m2 += span_s * (not self._footing.present(t_ns))
+        if filter_.inertial and is_still(self._samples, t_ns):
+            hold_still(filter_, self._samples, learn_bias=self._blind(t_ns))
+        elif self._footing.standing(t_ns):
+            filter_.observe(VELOCITY, 0.0, 0.5 if filter_.inertial else 0.15)  # the other foot may have set off
+        elif filter_.inertial and self._heading:
+            keep_pace(filter_, self._samples, self._heading.heading_rad)
+        if self._blind(t_ns):
+            filter_.observe(VELOCITY, 0.0, (5.0, 5.0, 0.25))  # whatever else, the wearer is on foot
+            filter_.drift_m2 += span_s * (not filter_.inertial and not self._footing.present(t_ns))
         up = filter_.rotation[2]
         filter_.drift_rad2 += (
             filter_.inertial * up @ filter_.covariance[GYRO_BIAS, GYRO_BIAS] @ up * BIAS_LASTS_S * span_s

@@ -67,6 +67,11 @@ class Body:
         self.steps = 0  # how many poses have been worked out; the nth is at n * STEP_NS
         self._advance(*self._asked[1:])
 
+    @property
+    def heading_rad(self) -> float:
+        """The way that the hips face at the latest `follow`."""
+        return self._heading.value.real
+
     def follow(self, t_ns: int, position: ArrayLike, heading_rad: float) -> None:
         """The walker is here now, and came in a straight line since the last call."""
         x, y, ground_m = np.asarray(position, float).tolist()
