@@ -5,7 +5,7 @@ import numpy as np
 from device.geometry import Array, Transform
 from device.grid import Cell, Grid
 from device.hazards.floor_map import FloorMap
-from device.hazards.ground import ground_heights
+from device.hazards.ground import ground_of
 from device.hazards.hazard import Hazard
 from device.hazards.level import Level
 from device.hazards.odometer import Odometer
@@ -25,6 +25,7 @@ class HazardDetector:
         """The camera's height above the floor is found from the images, unless it is given."""
         self._settings, self._level = settings, Level(settings, camera_height_m)
         self._odometer: Odometer | None = None
+        self._surroundings: Surroundings
         self._forget()
 
     @property
@@ -45,12 +46,12 @@ class HazardDetector:
         now = self._odometer.advance(t_ns, view.position)
         if level.update(scan, view.position, Cell(int(plan.sample(plan.cells, view.position))), now):
             self._forget()
-        ground = ground_heights(scan, level.plane, level.noise_per_m)
+        ground = ground_of(scan, level.plane, level.noise_per_m)
         self._floor.roll_to(view.position)
         if level.found:
-            self._floor.update(view, ground, level.noise_per_m, level.climbed_m, now)
+            self._floor.update(view, ground, level.climbed_m, now)
         origin_m = self._floor.origin_m
-        self._voxels.update(view, scan, ground, origin_m, level.noise_per_m, level.climbed_m, level.found, now)
+        self._voxels.update(view, scan, ground, origin_m, level.climbed_m, level.found, now)
         self._surroundings = surroundings_of(self._floor, self._voxels.solid, self._settings.headroom_m)
 
     def hazards(self, position: Array, heading_rad: float, heading_error_rad: float = 0.0) -> list[Hazard]:

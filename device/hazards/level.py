@@ -10,7 +10,7 @@ from device.settings import Settings
 
 CAMERA_SHARE_OF_HEIGHT = {"chest": 0.73, "head": 0.92}  # only a guess, until the floor is seen
 CAMERA_HEIGHTS_M = (0.7, 2.15)
-MAYBE_FURNITURE_M = 1.1  # a surface this near below the camera may be a desk or a bed
+MAYBE_FURNITURE_M = 1.0  # a surface this near below the camera may be a desk or a bed
 FEWEST_PATCHES = 8
 JITTER_M, INLIER_M, FIT_SPAN_M, STEEPEST = 0.09, 0.04, 1.3, 0.14
 LOST_AFTER_M, STEPS_LINGER_M = 2.0, 1.0
@@ -24,6 +24,7 @@ class Level:
         self.plane = np.array([0.0, 0.0, -self.camera_height_m])  # z = plane . (x, y, 1), from the camera
         self.noise_per_m = 0.006  # the standard deviation of depth, over depth squared
         self.climbed_m = 0.0  # on steps, during the last frame
+        self._furniture_m = max(MAYBE_FURNITURE_M, self.camera_height_m - 0.35)
         self._certain, self._seen = self.found, False
         self._position: Array | None = None
         self._last_step_m = -np.inf  # how far the wearer had walked when last over a step
@@ -58,7 +59,7 @@ class Level:
     def _find(self, patches: Array, lost: bool) -> bool:
         if lost or not self.found:
             height_m = _nearest_surface_m(patches, *CAMERA_HEIGHTS_M)
-        elif not self._certain and self.camera_height_m < MAYBE_FURNITURE_M:
+        elif not self._certain and self.camera_height_m < self._furniture_m:
             height_m = _surface_under_furniture_m(patches, self.camera_height_m)
         else:
             return False
@@ -111,4 +112,4 @@ def _nearest_surface_m(patches: Array, least_m: float, most_m: float) -> float |
 
 def _surface_under_furniture_m(patches: Array, top_m: float) -> float | None:
     """A surface that a desk or a bed `top_m` below the camera could stand on; a lower platform is out of its reach."""
-    return _nearest_surface_m(patches, top_m + 0.35, min(top_m + 0.85, 1.85))
+    return _nearest_surface_m(patches, top_m + 0.35, min(top_m + 0.85, 2.0))

@@ -3,9 +3,8 @@
 import math
 from typing import NamedTuple
 
-from numba import njit
-
 from device.geometry import Array
+from device.hazards.kernel import kernel
 from firmware_bridge.readings import SECOND_NS
 
 HOP_M = 0.2  # longer than the pose's jitter, which would otherwise add up while the wearer stands
@@ -36,7 +35,7 @@ class Odometer:
         return self.now
 
 
-@njit(cache=True)
+@kernel
 def forgotten(now: Moment, seen_s: float, seen_walked_m: float) -> bool:
     """Standing still adds no drift, so what is beside a wearer who waits is kept far longer."""
     return now.time_s - seen_s > (MEMORY_S if now.walked_m - seen_walked_m > MEMORY_WALKED_M else LONGEST_MEMORY_S)

@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from device.geometry import Array
+from device.hazards.kernel import kernel
 from device.hazards.view import View
 
 SECTORS, RINGS, RING_M = 96, 46, 0.1
@@ -42,7 +42,7 @@ def flat_patches(scan: Scan, noise_per_m: float) -> Array:
     return patches[: _find_flat(scan, noise_per_m, BIN_CENTRES, patches)]
 
 
-@njit(cache=True)
+@kernel
 def bin_at(x: float, y: float) -> int:
     """Sectors are equal steps round a diamond, which needs no arc tangent. Beyond RANGE_M the answer is -1."""
     ring = int(math.sqrt(x * x + y * y) * (1 / RING_M))
@@ -51,7 +51,7 @@ def bin_at(x: float, y: float) -> int:
     return ring * SECTORS + min(int(quarters * (SECTORS / 4)), SECTORS - 1) if ring < RINGS else -1
 
 
-@njit(cache=True)
+@kernel
 def height_noise_m(noise_per_m: float, range_m: float, below_m: float) -> float:
     """Depth noise grows with the square of depth and lies along the ray, so this much of it is vertical."""
     return noise_per_m * math.sqrt(range_m * range_m + below_m * below_m) * abs(below_m)
@@ -68,7 +68,7 @@ def _bin_centres() -> Array:
 BIN_CENTRES = _bin_centres()
 
 
-@njit(cache=True)
+@kernel
 def _sort_points(view: View, scan: Scan) -> None:
     points, bins, starts, heights = scan
     turn, (rows, columns), per_column = view.rotation, view.depth_m.shape, 1 / view.fx
@@ -92,7 +92,7 @@ def _sort_points(view: View, scan: Scan) -> None:
             starts[bins[pixel] + 1] += 1
 
 
-@njit(cache=True)
+@kernel
 def _find_flat(scan: Scan, noise_per_m: float, centres: Array, patches: Array) -> int:
     found = 0
     for number in range(RINGS * SECTORS):

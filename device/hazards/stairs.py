@@ -4,17 +4,18 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from device.geometry import Array
 from device.hazards.floor_map import CELL_M, CELLS
+from device.hazards.kernel import kernel
 
 Heights = NDArray[np.float32]
 
 FIRST_STEP_M = (0.08, 0.3)
 TALLEST_RISE_M, LEAST_RISE_M, DEEPEST_TREAD_CELLS = 0.3, 0.1, 12
-HALF_WIDTH_CELLS, BEARINGS = 4, 16
+STEEPEST = 1.8  # a spiral staircase, near its post
+HALF_WIDTH_CELLS, BEARINGS = 3, 16
 ABOVE_TREAD_M = 0.15  # what is no higher than this above a tread is part of the stairs
 
 
@@ -26,10 +27,10 @@ def tread_heights(solid: Array, origin_m: Array) -> Heights:
     tops = np.asarray(cv2.morphologyEx(tops, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8)), np.float32)
     if not _mark_flights(tops, treads):
         return treads
-    return np.asarray(cv2.dilate(treads, np.ones((2 * HALF_WIDTH_CELLS + 3,) * 2, np.uint8)), np.float32)
+    return np.asarray(cv2.dilate(treads, np.ones((2 * HALF_WIDTH_CELLS + 5,) * 2, np.uint8)), np.float32)
 
 
-@njit(cache=True)
+@kernel
 def _column_tops(solid: Array, origin_m: Array, layers: NDArray[np.int64], tops: Heights) -> None:
     """The top of the lowest thing in each column, whatever hangs above it."""
     for sweep in range(2):
@@ -42,12 +43,12 @@ def _column_tops(solid: Array, origin_m: Array, layers: NDArray[np.int64], tops:
                 tops[i, j] = max(tops[i, j], solid[index, 2])
 
 
-@njit(cache=True)
+@kernel
 def _top_at(tops: Heights, i: float, j: float) -> float:
     return tops[int(i + 0.5), int(j + 0.5)] if 0 <= i < CELLS - 1 and 0 <= j < CELLS - 1 else 0.0
 
 
-@njit(cache=True)
+@kernel
 def _climb(tops: Heights, i: float, j: float, along_i: float, along_j: float) -> int:
     """How many cells of staircase run this way from a first step; 0 if it is no staircase."""
     first_m = _top_at(tops, i, j)
@@ -56,7 +57,7 @@ def _climb(tops: Heights, i: float, j: float, along_i: float, along_j: float) ->
     top_m, tread_m, tread_from, length = first_m, first_m, 0, 0
     for step in range(1, 80):
         here_m = _top_at(tops, i + step * along_i, j + step * along_j)
-        if here_m > top_m + TALLEST_RISE_M or here_m > first_m + 0.25 + 1.1 * step * CELL_M:
+        if here_m > top_m + TALLEST_RISE_M or here_m > first_m + 0.25 + STEEPEST * step * CELL_M:
             break
         if 0 < here_m < top_m - 0.2 or step - tread_from > DEEPEST_TREAD_CELLS:
             break
@@ -65,10 +66,10 @@ def _climb(tops: Heights, i: float, j: float, along_i: float, along_j: float) ->
         if here_m > top_m - 0.08:
             top_m, length = max(top_m, here_m), step
     # A box's face, blurred by noise, also rises; but only stairs go on rising a tread's depth further in.
-    return length if tread_from >= 4 and length >= 8 and top_m > 0.26 else 0
+    return length if tread_from >= 4 and length >= 5 and top_m > 0.26 else 0
 
 
-@njit(cache=True)
+@kernel
 def _mark_flights(tops: Heights, treads: Heights) -> bool:
     found = False
     for i in range(CELLS):
@@ -77,7 +78,7 @@ def _mark_flights(tops: Heights, treads: Heights) -> bool:
                 continue
             for bearing in range(BEARINGS):
                 along_i, along_j = math.cos(bearing * math.tau / BEARINGS), math.sin(bearing * math.tau / BEARINGS)
-                if _top_at(tops, i - 3 * along_i, j - 3 * along_j) > 0:
+                if _top_at(tops, i - 3 * along_i, j - 3 * along_j) > FIRST_STEP_M[0]:
                     continue
                 length = _climb(tops, float(i), float(j), along_i, along_j)
                 for side in (-HALF_WIDTH_CELLS, HALF_WIDTH_CELLS):

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from device.geometry import Array
 from device.grid import Cell, Grid
-from device.hazards.floor_map import CELL_M, DROP, FloorMap
+from device.hazards.drops import DROP
+from device.hazards.floor_map import CELL_M, FloorMap
+from device.hazards.kernel import kernel
 from device.hazards.stairs import ABOVE_TREAD_M, Heights, tread_heights
 
 OBSTACLE, STAIRS_UP = int(Cell.OBSTACLE), int(Cell.STAIRS_UP)
@@ -35,7 +36,7 @@ def surroundings_of(floor: FloorMap, solid: Array, headroom_m: float) -> Surroun
     return Surroundings(Grid(origin_m, CELL_M, cells), obstacles[: counts[0]], stairs[: counts[1]], drops)
 
 
-@njit(cache=True)
+@kernel
 def _sort_solid(
     solid: Array,
     origin_m: Array,

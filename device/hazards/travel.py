@@ -10,7 +10,7 @@ from firmware_bridge.readings import SECOND_NS
 
 WINDOW_S, BASELINE_M, LEAST_TRAVEL_M = 2.5, 1.6, 0.15
 SWAY_M, STRAIGHT_WITHIN_M = 0.03, 0.09
-FACING_ERROR_RAD = math.radians(4)
+FACING_ERROR_RAD, GLANCE_RAD = math.radians(4), math.radians(14)
 
 
 class Travel:
@@ -32,10 +32,10 @@ class Travel:
             heading_rad, length_m, bend_m = _line_through(past[:, :2])
         if length_m < LEAST_TRAVEL_M + 2 * bend_m:
             return facing_rad, FACING_ERROR_RAD
-        error_rad = SWAY_M / length_m * (2 if length_m < 0.9 else 1)
+        error_rad = max(SWAY_M, bend_m) / length_m * (2 if length_m < 0.9 else 1)
         # Over the first step, sway hides the direction; a camera that faces about the same way knows it better.
         off_rad = wrap_angle(math.atan2(np.sin(past[:, 2]).sum(), np.cos(past[:, 2]).sum()) - heading_rad)
-        if abs(off_rad) < 1.2 * error_rad:
+        if abs(off_rad) < min(1.2 * error_rad, GLANCE_RAD):
             heading_rad += off_rad * error_rad**2 / (error_rad**2 + FACING_ERROR_RAD**2)
             error_rad = min(error_rad, FACING_ERROR_RAD)
         return wrap_angle(heading_rad), error_rad

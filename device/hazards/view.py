@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from device.geometry import Array, Transform
+from device.hazards.kernel import kernel
 from firmware_bridge.camera import DepthImage, Intrinsics
 
 WORKING_PIXELS = 160 * 120
-OUT_OF_VIEW = -1.0
+OUT_OF_VIEW, NO_DEPTH_MM = -1.0, 1 << 16
 
 
 class View(NamedTuple):
@@ -48,7 +48,7 @@ def view_of(depth: DepthImage, odom_from_camera: Transform) -> View:
     )
 
 
-@njit(cache=True)
+@kernel
 def project(view: View, x: float, y: float, z: float) -> tuple[int, int, float]:
     """The row, column and depth of a point given from the camera along odom's axes; the depth may be OUT_OF_VIEW."""
     turn = view.rotation
@@ -70,28 +70,24 @@ def _straightening(optics: Intrinsics) -> NDArray:
     return np.rint(np.dstack([columns, rows]).clip(-1, max(size))).astype(np.int16)
 
 
-@njit(cache=True)
+@kernel
 def _pool_nearest(millimetres: NDArray[np.uint16], block: int, pooled: NDArray[np.float32]) -> None:
     """Each block's nearest surface that is at least a line of pixels, so a pole survives and a stray pixel does not."""
     for row in range(pooled.shape[0]):
         for column in range(pooled.shape[1]):
-            passed = 0
+            top, left, passed = np.uint64(row * block), np.uint64(column * block), 0  # unsigned indices are quicker
             for _ in range(3):
-                nearest = 1 << 16
-                for down in range(block):
-                    for across in range(block):
-                        reading = np.int64(
-                            millimetres[np.uint64(row * block + down), np.uint64(column * block + across)]
-                        )
-                        nearest = min(nearest, reading if reading > passed else 1 << 16)
-                if nearest == 1 << 16:
+                nearest = NO_DEPTH_MM
+                for down in range(top, top + np.uint64(block)):
+                    for across in range(left, left + np.uint64(block)):
+                        reading = int(millimetres[down, across])
+                        nearest = min(nearest, reading if reading > passed else NO_DEPTH_MM)
+                if nearest == NO_DEPTH_MM:
                     break
                 limit, total, count = nearest + 20 + (nearest * nearest >> 15), 0, 0
-                for down in range(block):
-                    for across in range(block):
-                        reading = np.int64(
-                            millimetres[np.uint64(row * block + down), np.uint64(column * block + across)]
-                        )
+                for down in range(top, top + np.uint64(block)):
+                    for across in range(left, left + np.uint64(block)):
+                        reading = int(millimetres[down, across])
                         same = (reading > passed) & (reading <= limit)
                         total += reading * same
                         count += same
@@ -101,7 +97,7 @@ def _pool_nearest(millimetres: NDArray[np.uint16], block: int, pooled: NDArray[n
                 passed = limit
 
 
-@njit(cache=True)
+@kernel
 def _keep_connected(pooled: NDArray[np.float32], kept: NDArray[np.float32]) -> None:
     """Keep the pixels that two neighbours agree with, as on the thinnest line. Glare's random depths have none."""
     for row in range(pooled.shape[0] - 2):

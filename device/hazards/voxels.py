@@ -7,11 +7,12 @@ A point starts a voxel. From then on, each frame that has it in view either bear
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from device.geometry import Array
 from device.hazards.floor_map import CELL_M, CELLS
+from device.hazards.ground import Ground
+from device.hazards.kernel import kernel
 from device.hazards.odometer import DRIFTED_AFTER_M, FRAME_S, Moment, forgotten
 from device.hazards.scan import Scan, bin_at, height_noise_m
 from device.hazards.view import View, project
@@ -40,6 +41,7 @@ VOXEL_RECORD = np.dtype(
     align=True,
 )
 HIDDEN, BORNE_OUT, SEEN_THROUGH, NO_READING, OUT_OF_VIEW = range(5)
+UNSEEN, GOING, PRESENT, CONFIRMED = range(4)
 
 
 class VoxelMap:
@@ -47,7 +49,7 @@ class VoxelMap:
         self._top_m = min(top_m, (LAYERS - 1) * CELL_M)
         self._voxels, self._count = np.zeros(CAPACITY, VOXEL_RECORD), 0
         self._table = np.empty(1 << TABLE_BITS, np.uint16)  # open addressing; each entry is an index plus one
-        self._layers = np.empty((3, CELLS * CELLS), np.int64)  # for each column, a bit for each layer
+        self._layers = np.empty((CELLS * CELLS, 4), np.int64)  # for each column, four masks with a bit for each layer
         self._solid = np.empty((CAPACITY, 3))
         self.solid = self._solid[:0]  # x, y and height of what is confirmed; overwritten by the next frame
 
@@ -58,9 +60,8 @@ class VoxelMap:
         self,
         view: View,
         scan: Scan,
-        ground: Array,
+        ground: Ground,
         origin_m: Array,
-        noise_per_m: float,
         climbed_m: float,
         floor_found: bool,
         now: Moment,
@@ -69,18 +70,16 @@ class VoxelMap:
         standing = np.zeros(view.depth_m.shape, np.bool_)
         heights_m = (LOWEST_M if floor_found else LOWEST_WITHOUT_FLOOR_M, self._top_m)
         count = _reindex(self._voxels, self._count, self._table, origin_m, view.position, climbed_m, now)
-        self._count = _insert(
-            self._voxels, count, self._table, origin_m, view, scan, ground, noise_per_m, heights_m, standing
-        )
+        self._count = _insert(self._voxels, count, self._table, origin_m, view, scan, ground, heights_m, standing)
         voxels = self._voxels[: self._count]
-        _review(voxels, view, standing, ground, noise_per_m, self._layers)
+        _review(voxels, view, standing, ground, self._layers)
         # With the lens covered or dazzled, the lack of a reading says nothing about what was there.
         blank_rate = BLANK_RATE if np.count_nonzero(view.depth_m) > 0.1 * view.depth_m.size else 0.0
         _score(voxels, self._layers, blank_rate, now)
-        self.solid = self._solid[: _gather_solid(voxels, self._layers[2], self._solid)]
+        self.solid = self._solid[: _gather_solid(voxels, self._layers, self._solid)]
 
 
-@njit(cache=True)
+@kernel
 def _key_of(origin_m: Array, x: float, y: float, height_m: float) -> int:
     """-1 outside the map, whose outermost cells stay empty so that every voxel has neighbours."""
     i, j = (x - origin_m[0]) * (1 / CELL_M), (y - origin_m[1]) * (1 / CELL_M)
@@ -89,7 +88,7 @@ def _key_of(origin_m: Array, x: float, y: float, height_m: float) -> int:
     return -1
 
 
-@njit(cache=True)
+@kernel
 def _slot_of(voxels: NDArray, table: NDArray[np.uint16], key: int) -> int:
     """Where the table holds this key, or would."""
     slot = (key * 2654435761 & 0xFFFFFFFF) >> (32 - TABLE_BITS)
@@ -98,7 +97,7 @@ def _slot_of(voxels: NDArray, table: NDArray[np.uint16], key: int) -> int:
     return slot
 
 
-@njit(cache=True)
+@kernel
 def _reindex(
     voxels: NDArray, count: int, table: NDArray, origin_m: Array, position: Array, climbed_m: float, now: Moment
 ) -> int:
@@ -121,7 +120,7 @@ def _reindex(
     return kept
 
 
-@njit(cache=True)
+@kernel
 def _insert(
     voxels: NDArray,
     count: int,
@@ -129,8 +128,7 @@ def _insert(
     origin_m: Array,
     view: View,
     scan: Scan,
-    ground: Array,
-    noise_per_m: float,
+    ground: Ground,
     heights_m: tuple[float, float],
     standing: NDArray[np.bool_],
 ) -> int:
@@ -142,10 +140,12 @@ def _insert(
             if scan.bins[pixel] < 0:
                 continue
             x, y, z = scan.points[pixel, 0], scan.points[pixel, 1], scan.points[pixel, 2]
-            height_m = z - ground[scan.bins[pixel]]
+            height_m = z - ground.heights[scan.bins[pixel]]
             if height_m < heights_m[0] or height_m > heights_m[1]:
                 continue
-            if height_m < 0.3 and height_m < 0.03 + 2.5 * height_noise_m(noise_per_m, math.sqrt(x * x + y * y), z):
+            if height_m < 0.3 and height_m < 0.03 + 2.5 * height_noise_m(
+                ground.noise_per_m, math.sqrt(x * x + y * y), z
+            ):
                 continue
             standing[row, column] = True
             odom_x, odom_y = x + view.position[0], y + view.position[1]
@@ -167,22 +167,24 @@ def _insert(
     return count
 
 
-@njit(cache=True)
-def _review(voxels: NDArray, view: View, standing: NDArray, ground: Array, noise_per_m: float, layers: NDArray) -> None:
-    """Give each voxel this frame's verdict. Note in `layers` which are unseen (0) and which were seen to go (1)."""
+@kernel
+def _review(voxels: NDArray, view: View, standing: NDArray, ground: Ground, layers: NDArray) -> None:
+    """Give each voxel this frame's verdict, and note the verdicts in `layers`."""
     rows, columns = view.depth_m.shape
     for index in range(len(voxels)):
         voxel = voxels[index]
         voxel.verdict = BORNE_OUT if voxel.area_m2 >= LEAST_AREA_M2 else OUT_OF_VIEW
         if voxel.verdict == BORNE_OUT:
+            layers[voxel.key >> 6, PRESENT] |= 1 << (voxel.key & 63)
             continue
         x, y = voxel.x - view.position[0], voxel.y - view.position[1]
         number, row, column, depth_m = bin_at(x, y), 0, 0, -1.0
         if number >= 0:
-            row, column, depth_m = project(view, x, y, voxel.height_m + ground[number])
+            row, column, depth_m = project(view, x, y, voxel.height_m + ground.heights[number])
         if depth_m > 0:
             # A few taps round the voxel, since noise and the pose's jitter move a thin thing off its own pixel.
-            tap, tolerance_m = max(1, int(TAP_M * view.fx / depth_m + 0.5)), 0.035 + 1.5 * noise_per_m * depth_m**2
+            tap = max(1, int(TAP_M * view.fx / depth_m + 0.5))
+            tolerance_m = 0.035 + 1.5 * ground.noise_per_m * depth_m**2
             agreeing, nearer, farther = 0, 0, 0
             for down in range(-1, 2):
                 for across in range(-1, 2):
@@ -201,28 +203,43 @@ def _review(voxels: NDArray, view: View, standing: NDArray, ground: Array, noise
             elif depth_m > NEAREST_READING_M:
                 voxel.verdict = NO_READING
         if voxel.verdict == OUT_OF_VIEW:
-            layers[0, voxel.key >> 6] |= 1 << (voxel.key & 63)
-        elif voxel.verdict == SEEN_THROUGH and voxel.confirmed:
-            layers[1, voxel.key >> 6] |= 1 << (voxel.key & 63)
-    for index in range(len(voxels)):
-        if voxels[index].verdict == BORNE_OUT:
-            layers[1, voxels[index].key >> 6] |= 1 << 63  # something in this column is still there
+            layers[voxel.key >> 6, UNSEEN] |= 1 << (voxel.key & 63)
+        elif voxel.verdict == BORNE_OUT:
+            layers[voxel.key >> 6, PRESENT] |= 1 << (voxel.key & 63)
+        elif voxel.verdict != HIDDEN and voxel.confirmed:
+            for i in range(-1, 2):
+                for j in range(-1, 2):
+                    layers[(voxel.key >> 6) + i * CELLS + j, GOING] |= 1 << (voxel.key & 63)
 
 
-@njit(cache=True)
+@kernel
+def _leaves_with_the_rest(layers: NDArray[np.int64], key: int) -> bool:
+    """Whether an unseen voxel is joined, up or down, to a part that is going, as legs are to someone who steps aside."""
+    unseen, present = 0, 0
+    for i in range(-1, 2):
+        for j in range(-1, 2):
+            unseen |= layers[(key >> 6) + i * CELLS + j, UNSEEN]
+            present |= layers[(key >> 6) + i * CELLS + j, PRESENT]
+    for step in range(-1, 2, 2):
+        layer, going = key & 63, 0
+        while 0 < layer < LAYERS and unseen >> (layer - 1 + (step > 0)) & 3:
+            layer += step
+        for further in range(max(layer - 3, 0), min(layer + 4, LAYERS)):
+            going += (layers[key >> 6, GOING] >> further & 1) - 9 * (present >> further & 1)
+        if going >= 3:
+            return True
+    return False
+
+
+@kernel
 def _score(voxels: NDArray, layers: NDArray[np.int64], blank_rate: float, now: Moment) -> None:
-    """Add up the verdicts, and note in `layers` (2) which voxels are confirmed."""
+    """Add up the verdicts, and note in `layers` which voxels are confirmed."""
     gain_s, loss_s = min(now.step_s, FRAME_S), min(now.step_s, 2 * FRAME_S)
     for index in range(len(voxels)):
         voxel = voxels[index]
         column, bit, verdict = voxel.key >> 6, 1 << (voxel.key & 63), voxel.verdict
-        if verdict == OUT_OF_VIEW and layers[1, column] > 0:
-            # When someone steps aside, their legs go too, though they are below the view: follow the column up.
-            above = bit
-            while layers[0, column] & above:
-                above <<= 1
-            if layers[1, column] & above and layers[1, column] & (above << 1) and layers[1, column] & (above << 2):
-                verdict = SEEN_THROUGH
+        if verdict == OUT_OF_VIEW and blank_rate and layers[column, GOING] and _leaves_with_the_rest(layers, voxel.key):
+            verdict = SEEN_THROUGH
         if verdict == BORNE_OUT:
             voxel.evidence_s = min(voxel.evidence_s + gain_s, MOST_EVIDENCE_S)
             voxel.confirmed |= voxel.evidence_s >= CONFIRM_S
@@ -236,11 +253,11 @@ def _score(voxels: NDArray, layers: NDArray[np.int64], blank_rate: float, now: M
         if voxel.evidence_s < 1e-3:
             voxel.evidence_s, voxel.confirmed = 0.0, False
         if voxel.confirmed:
-            layers[2, column] |= bit
+            layers[column, CONFIRMED] |= bit
 
 
-@njit(cache=True)
-def _gather_solid(voxels: NDArray, confirmed: NDArray[np.int64], solid: Array) -> int:
+@kernel
+def _gather_solid(voxels: NDArray, layers: NDArray[np.int64], solid: Array) -> int:
     """List the confirmed voxels that touch two others. Returns how many."""
     found = 0
     for index in range(len(voxels)):
@@ -250,7 +267,7 @@ def _gather_solid(voxels: NDArray, confirmed: NDArray[np.int64], solid: Array) -
         touching = 0
         for i in range(-1, 2):
             for j in range(-1, 2):
-                near = confirmed[(voxel.key >> 6) + i * CELLS + j] >> ((voxel.key & 63) - 1)
+                near = layers[(voxel.key >> 6) + i * CELLS + j, CONFIRMED] >> ((voxel.key & 63) - 1)
                 touching += (near & 1) + (near >> 1 & 1) + (near >> 2 & 1)
         if touching >= 3:
             solid[found, 0], solid[found, 1], solid[found, 2] = voxel.x, voxel.y, voxel.height_m

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from device.geometry import Array
 from device.grid import Cell, Grid
 from device.hazards.hazard import Hazard, HazardKind
+from device.hazards.kernel import kernel
 from device.hazards.surroundings import Surroundings
 
 GROUND_BELOW_M, HEAD_ABOVE_M = 0.5, 1.3
@@ -131,7 +131,7 @@ def _without_trailed_wall(points: Array, beside: Array, side: int, half_width_m:
     return points[~(brushed & begun & (side * points[:, 1] > offset_m + slope * points[:, 0] - WALL_ROUGHNESS_M))]
 
 
-@njit(cache=True)
+@kernel
 def _along(points: Array, x: float, y: float, heading_rad: float, length_m: float, side_m: float, found: Array) -> int:
     cos, sin, count = math.cos(heading_rad), math.sin(heading_rad), 0
     for index in range(len(points)):

@@ -59,17 +59,17 @@ def run(options: argparse.Namespace) -> None:
     if one_image:
         if options.intrinsics is None:
             raise InputError(f"{options.source} is one file; add --intrinsics FX FY CX CY, or give a sequence's folder")
-        if options.draw and (
-            options.draw.suffix.lower() != ".png" or options.draw.resolve() == options.source.resolve()
-        ):
-            raise InputError(f"cannot draw into {options.draw}; name a .png file other than the depth image")
+        if options.draw and options.draw.suffix.lower() != ".png":
+            raise InputError(f"one image is drawn as a PNG; end {options.draw} with .png")
+        if options.draw and options.draw.exists() and options.draw.samefile(options.source):
+            raise InputError(f"the drawing would replace the depth image {options.source}; give it another name")
         depth = sources.read_image(options.source, options.intrinsics, options.depth_scale)
         findings = sources.in_image(detector, depth, options.pitch)
     else:
         findings = sources.in_sequence(detector, options.source, options.up)
     for number, finding in enumerate(findings):
         if options.draw:
-            path = options.draw if one_image else options.draw / f"{number:06}.png"
+            path = options.draw if one_image else options.draw / f"hazards-{number:06}.png"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(drawing.png_of(finding, detector.surroundings, settings))
         print(_json(finding) if options.json else f"{finding.t_s:.2f} s: " * (not one_image) + finding.summary)

@@ -21,7 +21,7 @@ LEGEND = {
     Cell.DROP: ("drop", (167, 121, 204)),
     Cell.STAIRS_UP: ("stairs up", (233, 180, 86)),
 }
-COLOURS = np.array([LEGEND[cell][1] for cell in Cell], np.uint8)
+COLOURS = np.array([colour for _, colour in LEGEND.values()], np.uint8)
 WHITE, PAPER = (255, 255, 255), 30
 
 

@@ -31,11 +31,9 @@ def camera_attitude(depth: DepthImage, pitch_down_deg: float | None = None) -> A
     up = ups[np.argmax((level + 0.5 * plumb).mean(axis=0) - 0.05 * unusual)]
     for _ in range(4):
         cosine = normals @ up
-        level_ones, plumb_ones = (
-            normals[np.abs(cosine) > math.cos(1.5 * ALIGNED_RAD)],
-            normals[np.abs(cosine) < ALIGNED_RAD],
-        )
-        fit = level_ones.T @ level_ones - 0.5 * plumb_ones.T @ plumb_ones + 20 * np.outer(up, up)
+        floors = normals[np.abs(cosine) > math.cos(1.5 * ALIGNED_RAD)]
+        walls = normals[np.abs(cosine) < ALIGNED_RAD]
+        fit = floors.T @ floors - 0.5 * walls.T @ walls + 20 * np.outer(up, up)
         best = np.linalg.eigh(fit).eigenvectors[:, -1]
         up = best * np.sign(best @ up)
     return _attitude(math.degrees(math.asin(-up[2])), math.degrees(math.atan2(-up[0], -up[1])))
@@ -48,7 +46,7 @@ def _attitude(pitch_down_deg: float, roll_deg: float) -> Array:
 def _normals(depth: DepthImage) -> Array:
     """Unit normals of the image's smooth parts. Inverse depth is linear in the pixel over any plane."""
     view = view_of(depth, np.eye(4))
-    rays = pixel_rays(Intrinsics(*view.depth_m.shape[::-1], view.fx, view.fy, view.cx, view.cy))
+    rays = pixel_rays(Intrinsics(view.depth_m.shape[1], view.depth_m.shape[0], view.fx, view.fy, view.cx, view.cy))
     valid = (view.depth_m > 0) & (view.depth_m < 5)
     inverse = np.divide(1, view.depth_m, out=np.zeros(valid.shape), where=valid)
     smooth = cv2.GaussianBlur(inverse, (7, 7), 2)

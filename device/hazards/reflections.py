@@ -1,0 +1,76 @@
+"""Telling a drop from a reflection, when a ray returns from below the floor's level.
+
+Each test takes the floor map's records, and the ray by where it crosses the floor: cell (i, j), at (x, y, z) from the
+camera. Its reading lies `stretch` times as far.
+"""
+
+import math
+
+from numpy.typing import NDArray
+
+from device.hazards.kernel import kernel
+from device.hazards.view import View, project
+
+STRIDE_M, STRIDE_CELLS = 0.1, 2
+EDGE_CELLS, BROAD_CELLS = 3, 7  # the floor's edge, which jitters; more floor than a stray sliver
+SHIN_M = 0.25
+FRESH_M = 2.0  # floor seen longer ago than this may have drifted over a real edge
+
+
+@kernel
+def passes_under_floor(records: NDArray, i: int, j: int, x: float, y: float, beyond_m: float, walked_m: float) -> bool:
+    """Whether floor has been seen over the ray's next `beyond_m`. No light comes from under solid floor."""
+    per_m, covered = STRIDE_CELLS / (math.sqrt(x * x + y * y) + 1e-6), 0
+    for step in range(2, min(int(beyond_m / STRIDE_M), 25)):
+        over_i, over_j = int(i + 0.5 + step * x * per_m), int(j + 0.5 + step * y * per_m)
+        if 0 <= over_i < records.shape[0] and 0 <= over_j < records.shape[1]:
+            over = records[over_i, over_j]
+            covered += over.floor_s > 0 and walked_m - over.seen_walked_m < FRESH_M
+    return covered >= 2
+
+
+@kernel
+def passes_under_wall(view: View, x: float, y: float, z: float, stretch: float, noise_m: float) -> bool:
+    """Whether something stands on the floor's level between the ray's crossing and its reading."""
+    row, column, behind_m = project(view, x * stretch, y * stretch, z + SHIN_M)
+    if behind_m < 0:
+        return False
+    return _readings_between(view, row, column, behind_m / stretch - 0.4, behind_m - 0.3 - 3 * noise_m) >= 6
+
+
+@kernel
+def has_twin(view: View, x: float, y: float, z: float, stretch: float, noise_m: float) -> bool:
+    """Whether the reading could be the image of something above the floor. A stairwell's wall could; a tread not."""
+    row, column, twin_m = project(view, x * stretch, y * stretch, z * (2 - stretch))
+    return twin_m < 0 or _readings_between(view, row, column, 0.0, twin_m + 0.08 + 3 * noise_m) > 0
+
+
+@kernel
+def edge_watched_m(records: NDArray, i: int, j: int, x: float, y: float, walked_m: float) -> float:
+    """For how much walking the floor has ended where it now does, on the way back from this cell; -1 if it is unseen.
+
+    A real edge stays put. Polish turns into a mirror at a certain slant, so its edge keeps ahead of the wearer.
+    """
+    range_m = math.sqrt(x * x + y * y) + 1e-6
+    watched_m, cells = 0.0, 0
+    for step in range(int(range_m / STRIDE_M * STRIDE_CELLS)):
+        cell = records[int(i + 0.5 - step * x / range_m), int(j + 0.5 - step * y / range_m)]
+        if cell.floor_s == 0:
+            watched_m, cells = 0.0, 0
+            continue
+        cells += 1
+        if cells <= EDGE_CELLS:
+            watched_m = max(watched_m, walked_m - cell.floor_since_m)
+        elif cells == BROAD_CELLS:
+            return watched_m
+    return -1.0
+
+
+@kernel
+def _readings_between(view: View, row: int, column: int, least_m: float, most_m: float) -> int:
+    """Of the nine round this pixel."""
+    count = 0
+    for down in range(-1, 2):
+        for across in range(-1, 2):
+            count += max(least_m, 0.0) < view.depth_m[row + down, column + across] < most_m
+    return count
