@@ -36,10 +36,11 @@ class FloorVotes:
         self.grid = Grid(origin_m, CELL_M, np.zeros(shape, np.uint8))
         self.height_m = _floor_heights(level, self.grid)
         self.floor, self.lower = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
+        self.lower_views = np.zeros(shape, np.float32)
 
     def add(self, view: View) -> None:
         low, high = np.clip(self.grid.index(view_bounds(view, RANGE_M)), 0, self.grid.cells.shape)
-        tallies, to_camera = (self.height_m, self.floor, self.lower), invert(view.world_from_camera)
+        tallies, to_camera = (self.height_m, self.floor, self.lower, self.lower_views), invert(view.world_from_camera)
         eye_m = view.world_from_camera[2, 3]
         _vote(*tallies, self.grid.origin_m, low, high, view.millimetres, view.optics, to_camera, eye_m)
 
@@ -65,6 +66,7 @@ def _vote(
     height_m: NDArray,
     floor: NDArray,
     lower: NDArray,
+    lower_views: NDArray,
     origin_m: Array,
     low: NDArray,
     high: NDArray,
@@ -84,3 +86,4 @@ def _vote(
                 floor[i, j] += 1 / sigma_m(depth_m) ** 2
             elif below_m > BELOW_FLOOR_M + 0.005 * depth_m:
                 lower[i, j] += 1 / sigma_m(depth_m) ** 2
+                lower_views[i, j] += 1

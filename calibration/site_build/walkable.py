@@ -22,17 +22,15 @@ EIGHT_WAYS = np.ones((3, 3), bool)
 def walkable_floor(votes: FloorVotes, surfaces: Array, paths: list[Array]) -> Grid:
     """`paths` are the camera's positions in time order, an array for each walk."""
     top_m = _obstacle_tops(votes, surfaces)
-    obstacle = top_m > 0
-    lower = votes.lower > 0.5 * votes.floor
-    drop = _pieces(lower & ~obstacle, smallest_m2=0.1, holding=_interior(lower))
-    walked = _walked(votes, paths) & ~obstacle & ~drop
-    seen = (votes.floor > 0) & ~lower & ~obstacle
-    # What is unseen next to a drop is the rest of that drop.
-    drop = ndimage.binary_dilation(drop, EIGHT_WAYS, _cells(DROP_SHADOW_M), mask=~obstacle & ~seen)
-    free = (seen | walked) & ~drop
-    free |= _gaps(free, obstacle | drop)
+    # A table top that was seen only from afar is full of pinholes.
+    obstacle = ndimage.binary_closing(top_m > 0, EIGHT_WAYS)
+    walked = _walked(votes, paths) & ~obstacle
+    drop = _drops(votes, walked, obstacle)
+    free = ((votes.floor > 0) | walked) & ~obstacle & ~drop
+    hole = (votes.lower_views >= 4) & ~free  # too small to be stairs, but no view has found floor there
+    free |= _gaps(free, obstacle | drop | hole)
     # Noise leaves specks of floor behind walls.
-    free = _pieces(free, smallest_m2=0.0, holding=walked | _interior(free, 0.25))
+    free = ndimage.binary_propagation(free & (walked | _interior(free, 0.25)), mask=free)
 
     cells = np.full(obstacle.shape, Cell.UNKNOWN, np.uint8)
     cells[free], cells[drop], cells[obstacle] = Cell.FREE, Cell.DROP, Cell.OBSTACLE
@@ -70,6 +68,20 @@ def _walked(votes: FloorVotes, paths: list[Array]) -> Mask:
     return walked > 0
 
 
+def _drops(votes: FloorVotes, walked: Mask, obstacle: Mask) -> Mask:
+    """Every view of a real drop sees below the floor. A reflection in a polished floor moves, so some views do not."""
+    agreed = (votes.floor < 0.1 * votes.lower) & ~obstacle
+    cores = _interior(agreed & (votes.lower_views >= 2), 0.15)
+    labels, count = ndimage.label(ndimage.binary_dilation(cores, EIGHT_WAYS, _cells(0.15)))
+    walked_over = np.bincount(labels[walked], minlength=count + 1) > 0.25 * np.bincount(labels.ravel())
+    drop = (labels > 0) & ~walked_over[labels]
+    drop = ndimage.binary_propagation(drop, mask=agreed & ~walked)
+    # Views differ about the very edge, and the doubt goes to the drop. What is unseen beyond is the rest of it.
+    drop = ndimage.binary_dilation(drop, EIGHT_WAYS, 2, mask=(votes.lower > 0.3 * votes.floor) & ~obstacle)
+    unseen = (votes.floor <= votes.lower) & ~obstacle & ~walked
+    return ndimage.binary_dilation(drop, EIGHT_WAYS, _cells(DROP_SHADOW_M), mask=unseen)
+
+
 def _gaps(free: Mask, blocked: Mask) -> Mask:
     """Unseen cells that have floor close by on both sides, along three lines of four.
 
@@ -88,15 +100,8 @@ def _gaps(free: Mask, blocked: Mask) -> Mask:
     return bridges >= 3
 
 
-def _interior(mask: Mask, radius_m: float = CELL_M) -> Mask:
+def _interior(mask: Mask, radius_m: float) -> Mask:
     return ndimage.minimum_filter(mask, 2 * _cells(radius_m) + 1)
-
-
-def _pieces(mask: Mask, smallest_m2: float, holding: Mask) -> Mask:
-    """The connected pieces that are large enough and hold a cell of `holding`."""
-    labels, count = ndimage.label(mask)
-    large = np.bincount(labels.ravel()) * CELL_M**2 >= smallest_m2
-    return mask & (large & (np.bincount(labels[holding], minlength=count + 1) > 0))[labels]
 
 
 def _stairs_up(top_m: NDArray[np.float32]) -> Mask:
