@@ -1,0 +1,87 @@
+"""A log's topics and their schemas. Logs outlive versions: add topics here, and never rename or reuse one."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+from foxglove_schemas_protobuf.CameraCalibration_pb2 import CameraCalibration
+from foxglove_schemas_protobuf.CompressedImage_pb2 import CompressedImage
+from foxglove_schemas_protobuf.FrameTransform_pb2 import FrameTransform
+from foxglove_schemas_protobuf.Log_pb2 import Log
+from foxglove_schemas_protobuf.PoseInFrame_pb2 import PoseInFrame
+from foxglove_schemas_protobuf.RawImage_pb2 import RawImage
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+
+from device.cues.cue import Cue
+from device.geometry import Transform
+from device.log import imu
+from firmware_bridge.readings import BodyImu, CameraFrame, Cancel, FootImu, GoTo, Reading, Tick
+
+PoseName = Literal["truth", "estimate"]
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedPose:
+    name: PoseName
+    t_ns: int
+    site_from_camera: Transform
+
+
+Item = Reading | Cue | LoggedPose
+
+# A dataclass of plain fields needs only a line here. A field that is added later needs a default.
+JSON_TOPICS: dict[type, str] = {Tick: "/tick", GoTo: "/request/go_to", Cancel: "/request/cancel", Cue: "/cue"}
+IMU_TOPICS: dict[type, str] = {FootImu: "/foot/imu", BodyImu: "/camera/imu"}
+POSE_TOPICS: dict[PoseName, str] = {"truth": "/pose/truth", "estimate": "/pose/estimate"}
+COLOUR, COLOUR_OPTICS = "/camera/colour/image", "/camera/colour/calibration"
+DEPTH, DEPTH_OPTICS = "/camera/depth/image", "/camera/depth/calibration"
+NO_IMAGE = "/camera/no_image"
+# These two repeat other topics in a form that viewers draw, and are not read back.
+SPEECH, TRANSFORMS = "/speech", "/tf"
+
+PROTOBUF_TOPICS: dict[str, Any] = {
+    COLOUR: CompressedImage,
+    COLOUR_OPTICS: CameraCalibration,
+    DEPTH: RawImage,
+    DEPTH_OPTICS: CameraCalibration,
+    SPEECH: Log,
+    TRANSFORMS: FrameTransform,
+    **dict.fromkeys(POSE_TOPICS.values(), PoseInFrame),
+}
+JSON_TYPES = {topic: kind for kind, topic in JSON_TOPICS.items()}
+
+
+class Schema(NamedTuple):
+    name: str
+    encoding: str
+    data: bytes
+    message_encoding: str
+
+
+def schema_of(topic: str) -> Schema:
+    if topic in IMU_TOPICS.values():
+        return Schema(imu.SCHEMA_NAME, "ros2msg", imu.SCHEMA.encode(), "cdr")
+    if topic in PROTOBUF_TOPICS:
+        descriptor, files = PROTOBUF_TOPICS[topic].DESCRIPTOR, FileDescriptorSet()
+        for file in _with_imports(descriptor.file).values():
+            file.CopyToProto(files.file.add())
+        return Schema(descriptor.full_name, "protobuf", files.SerializeToString(), "protobuf")
+    kind, name = (Tick, CameraFrame.__name__) if topic == NO_IMAGE else (JSON_TYPES[topic], JSON_TYPES[topic].__name__)
+    schema = msgspec.json.schema(kind)
+    return Schema(f"handrail.{name}", "jsonschema", msgspec.json.encode(_inlined(schema, schema["$defs"])), "json")
+
+
+def _with_imports(file: Any) -> dict[str, Any]:
+    imports = {name: found for each in file.dependencies for name, found in _with_imports(each).items()}
+    return {**imports, file.name: file}
+
+
+def _inlined(node: Any, definitions: dict[str, Any]) -> Any:
+    """Viewers follow no $ref, and want a type beside every enum."""
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        return _inlined(definitions[node["$ref"].rpartition("/")[2]], definitions)
+    if "enum" in node:
+        return {"type": "string" if isinstance(node["enum"][0], str) else "integer", **node}
+    return {key: _inlined(value, definitions) for key, value in node.items() if key != "$defs"}
