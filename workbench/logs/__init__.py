@@ -1,0 +1,1 @@
+"""Replaying logs, and assembling them from other recordings."""
