@@ -37,7 +37,7 @@ class Outcome:
 
     @property
     def arrived(self) -> bool:
-        return self.told_arrived and not self.fell and abs(self.end - self.goal) <= ARRIVAL_M
+        return self.told_arrived and not self.fell and bool(abs(self.end - self.goal) <= ARRIVAL_M)
 
     @property
     def duration_ns(self) -> int:

@@ -68,7 +68,7 @@ def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
     if fault:
         delays_s = [_told_after_s(walk, fault) for walk in outcomes if walk.fault_ns is not None]
         found["fault_told_after_s"] = max(delays_s, default=None)
-    return {name: round(value, 4) if isinstance(value, float) else value for name, value in found.items()}
+    return {name: round(float(value), 4) if isinstance(value, float) else value for name, value in found.items()}
 
 
 def _told_after_s(walk: Outcome, fault: str) -> float:

@@ -1,0 +1,100 @@
+"""`handrail simulate`: guided walks through a generated building, with no hardware."""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from firmware_bridge.errors import InputError
+
+if TYPE_CHECKING:
+    from workbench.simulator.trial import Trial
+
+FAULTS = ("camera-frozen", "camera-covered", "dark", "pod-lost", "pod-garbled", "moved")
+MAX_WALKS = 1000
+
+
+def add_to(commands: Any) -> None:
+    parser = commands.add_parser("simulate", help="guide simulated walkers through a generated building")
+    parser.add_argument("--building", type=int, default=1, metavar="SEED", help="which building (default: 1)")
+    parser.add_argument("--floors", type=int, default=1, metavar="N", help="only 1 is simulated")
+    parser.add_argument("--walks", type=int, default=1, metavar="N", help=f"1 to {MAX_WALKS} (default: 1)")
+    parser.add_argument("--people", type=int, default=0, metavar="N", help="only 0 is simulated")
+    parser.add_argument("--mount", choices=("chest", "head"), default="chest", help="where the camera is worn")
+    parser.add_argument("--textures", type=Path, metavar="DIR", help="photographs for floors, brick and furniture")
+    parser.add_argument("--fault", choices=FAULTS, default="", metavar="NAME", help=f"from midway: {', '.join(FAULTS)}")
+    parser.add_argument("--no-hazard-alerts", action="store_true", help="guide by the site alone, for comparison")
+    parser.add_argument("--site", type=Path, help="skip the survey, and use this building's site from an earlier -o")
+    parser.add_argument(
+        "--jobs", type=int, default=os.cpu_count(), metavar="N", help="walks at once (default: a core each)"
+    )
+    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="keep site/, a log a walk and report.html")
+    parser.add_argument("--wav", action="store_true", help="also write what each wearer heard, into -o")
+    parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
+    parser.set_defaults(run=run)
+
+
+def run(options: argparse.Namespace) -> None:
+    _check(options)
+    from device.site.store import load_site
+    from workbench.simulator.trial import Trial, clear_earlier_trial, survey_site
+    from workbench.simulator.walk import Conditions
+
+    with tempfile.TemporaryDirectory() as scratch:
+        site_folder = options.site or (options.output or Path(scratch)) / "site"
+        conditions = Conditions(options.mount, not options.no_hazard_alerts, options.fault)
+        trial = Trial(options.building, options.textures, site_folder, options.output, conditions)
+        if options.site and (name := load_site(options.site).name) != trial.site_name:
+            raise InputError(f"{options.site} is '{name}', not '{trial.site_name}'; give its --building and --textures")
+        if options.output:
+            options.output.mkdir(parents=True, exist_ok=True)
+        if not options.site:
+            if options.output:
+                clear_earlier_trial(options.output)
+            survey_site(trial)
+        _walk_and_report(trial, options)
+
+
+def _check(options: argparse.Namespace) -> None:
+    if options.floors != 1 or options.people != 0:
+        raise InputError("the simulator has one floor and no other people; leave out --floors and --people")
+    if options.building < 0 or not 1 <= options.walks <= MAX_WALKS or options.jobs < 1:
+        raise InputError(f"--building must be 0 or more, --walks from 1 to {MAX_WALKS}, and --jobs 1 or more")
+    if options.wav and not options.output:
+        raise InputError("--wav needs a folder to write to; add -o DIR")
+
+
+def _walk_and_report(trial: "Trial", options: argparse.Namespace) -> None:
+    from tqdm import tqdm
+
+    from device.output.voice import Voice
+    from device.site.store import load_site
+    from workbench.report.page import write_report
+    from workbench.report.sound import write_wav
+    from workbench.report.transcript import transcript
+    from workbench.simulator.scoring import figures
+    from workbench.simulator.telling import headline, record_of
+    from workbench.simulator.trial import run_walks
+
+    voice, walks = Voice() if options.wav else None, []
+    for walk in tqdm(run_walks(trial, options.walks, options.jobs), "Walking", options.walks, unit="walk"):
+        walks.append(walk)
+        tqdm.write(headline(walk), sys.stderr)
+        if voice:
+            write_wav(options.output / f"walk-{walk.number}.wav", walk.cues, walk.duration_ns, voice)
+    found = figures(walks, options.fault)
+    measured = {name: value for name, value in found.items() if value is not None}
+    if options.output:
+        records = [record_of(walk, options.fault) for walk in walks]
+        write_report(options.output / "report.html", load_site(trial.site_folder), records, measured, simulated=True)
+    if options.json:
+        print(json.dumps(found))
+        return
+    if len(walks) == 1:
+        print(transcript(walks[0].cues))
+    print("Simulated figures:", *(f"  {name:26}{value:g}" for name, value in measured.items()), sep="\n")
+    if options.output:
+        print(f"The report, and what else was kept, are in {options.output}")

@@ -1,0 +1,34 @@
+"""A simulated walk, put for people: a line of progress, and a record for the report."""
+
+from firmware_bridge.readings import SECOND_NS
+from workbench.report.record import EstimatedPoint, Mishap, TruePoint, WalkRecord
+from workbench.simulator.outcome import Outcome
+from workbench.simulator.scoring import figures
+
+
+def headline(walk: Outcome) -> str:
+    ending = "arrived at" if walk.arrived else "FELL on the way to" if walk.fell else "did NOT reach"
+    bumps = "".join(f", bumped into the {bump.thing.name} at {bump.t_s:.0f} s" for bump in walk.bumps)
+    return f"Walk {walk.number}: {ending} {walk.place}, {walk.distance_m:.0f} m in {walk.duration_ns / SECOND_NS:.0f} s{bumps}"
+
+
+def record_of(walk: Outcome, fault: str) -> WalkRecord:
+    mishaps = [Mishap(round(b.t_s * SECOND_NS), b.position.real, b.position.imag, "bump") for b in walk.bumps]
+    if walk.fell:
+        mishaps.append(Mishap(walk.duration_ns, walk.end.real, walk.end.imag, "fall"))
+    estimates = [moment.estimate for moment in walk.moments if moment.estimate]
+    measured = {name: value for name, value in figures([walk], fault).items() if value is not None}
+    del measured["walks"], measured["success_rate"]
+    walker = {"pace_m_s": round(walk.traits.pace_m_s, 2), "reaction_s": round(walk.traits.reaction_s, 2)}
+    return WalkRecord(
+        title=f"Walk {walk.number}, to {walk.place}",
+        figures={"arrived": walk.arrived, **measured, **walker},
+        cues=walk.cues,
+        true_path=[TruePoint(moment.t_ns, *moment.site_from_camera[:2, 3]) for moment in walk.moments],
+        estimated_path=[
+            EstimatedPoint(e.t_ns, e.site_from_camera[0, 3], e.site_from_camera[1, 3], e.sigma_m, e.sure)
+            for e in estimates
+        ],
+        goal=walk.place,
+        mishaps=mishaps,
+    )

@@ -1,0 +1,100 @@
+"""A whole trial: survey a building, build its site, and send walkers through it side by side."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import cache, partial
+from multiprocessing import get_context
+from pathlib import Path
+
+from calibration.site_build.build import build_site
+from device.cues.cue import Cue
+from device.log.header import LogHeader, site_beside
+from device.log.writer import LogWriter
+from device.site.model import Site
+from device.site.store import check_destination, load_site, save_site
+from firmware_bridge.errors import InputError
+from firmware_bridge.readings import Reading
+from workbench.simulator.building import Building, make_building
+from workbench.simulator.outcome import Moment, Outcome
+from workbench.simulator.survey import write_survey
+from workbench.simulator.textures import Picture, read_photographs
+from workbench.simulator.walk import Conditions, Walk
+
+SITE_NAME = "simulated building"
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    seed: int
+    textures: Path | None
+    site_folder: Path
+    log_folder: Path | None
+    conditions: Conditions
+
+    @property
+    def site_name(self) -> str:
+        return f"{SITE_NAME} {self.seed}" + (f" with {self.textures.resolve().name}" if self.textures else "")
+
+
+def clear_earlier_trial(folder: Path) -> None:
+    """Logs of an earlier trial would no longer match the site beside them. A real site is never replaced."""
+    if earlier := check_destination(folder / "site"):
+        if not earlier.name.startswith(SITE_NAME):
+            raise InputError(f"{folder / 'site'} is the site '{earlier.name}', not a simulated one; choose another -o")
+        shutil.rmtree(folder / "site")
+        for path in (*folder.glob("walk-*.mcap"), *folder.glob("walk-*.wav")):
+            path.unlink()
+
+
+def survey_site(trial: Trial) -> None:
+    with tempfile.TemporaryDirectory() as survey:
+        write_survey(*_world(trial.seed, trial.textures), Path(survey))
+        save_site(build_site([Path(survey)], trial.site_name), trial.site_folder)
+
+
+def run_walks(trial: Trial, count: int, jobs: int) -> Iterator[Outcome]:
+    """In order, and the same however many run at once."""
+    numbers = range(1, count + 1)
+    if min(jobs, count) == 1:
+        site = load_site(trial.site_folder)
+        yield from (_walk(trial, site, number) for number in numbers)
+        return
+    # An OpenGL context does not survive a fork.
+    with ProcessPoolExecutor(min(jobs, count), get_context("spawn")) as pool:
+        try:
+            yield from pool.map(partial(_walk_in_worker, trial), numbers)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@cache
+def _world(seed: int, textures: Path | None) -> tuple[Building, list[Picture]]:
+    return make_building(seed), read_photographs(textures) if textures else []
+
+
+_workers_site = cache(load_site)
+
+
+def _walk_in_worker(trial: Trial, number: int) -> Outcome:
+    return _walk(trial, _workers_site(trial.site_folder), number)
+
+
+def _walk(trial: Trial, site: Site, number: int) -> Outcome:
+    walk = Walk(*_world(trial.seed, trial.textures), site, number, trial.conditions)
+    if trial.log_folder is None:
+        return walk.run(lambda _: None)
+    path = trial.log_folder / f"walk-{number}.mcap"
+    with LogWriter(path, LogHeader(walk.settings, site_beside(path, trial.site_folder), simulated=True)) as log:
+        return walk.run(partial(_record, log))
+
+
+def _record(log: LogWriter, item: Reading | Cue | Moment) -> None:
+    if not isinstance(item, Moment):
+        log.write(item)
+        return
+    log.write_pose("truth", item.t_ns, item.site_from_camera)
+    if item.estimate:
+        log.write_pose("estimate", item.t_ns, item.estimate.site_from_camera)
