@@ -70,7 +70,7 @@ def _check(options: argparse.Namespace) -> None:
 def _walk_and_report(trial: "Trial", options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from device.output.voice import Voice
+    from device.output.voice import Voice, fetch_voice
     from device.site.store import load_site
     from workbench.report.page import write_report
     from workbench.report.sound import write_wav
@@ -79,6 +79,8 @@ def _walk_and_report(trial: "Trial", options: argparse.Namespace) -> None:
     from workbench.simulator.telling import headline, record_of
     from workbench.simulator.trial import run_walks
 
+    if options.wav:
+        fetch_voice()
     voice, walks = Voice() if options.wav else None, []
     for walk in tqdm(run_walks(trial, options.walks, options.jobs), "Walking", options.walks, unit="walk"):
         walks.append(walk)

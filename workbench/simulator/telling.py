@@ -9,7 +9,8 @@ from workbench.simulator.scoring import figures
 def headline(walk: Outcome) -> str:
     ending = "arrived at" if walk.arrived else "FELL on the way to" if walk.fell else "did NOT reach"
     bumps = "".join(f", bumped into the {bump.thing.name} at {bump.t_s:.0f} s" for bump in walk.bumps)
-    return f"Walk {walk.number}: {ending} {walk.place}, {walk.distance_m:.0f} m in {walk.duration_ns / SECOND_NS:.0f} s{bumps}"
+    length = f"{walk.distance_m:.0f} m in {walk.duration_ns / SECOND_NS:.0f} s"
+    return f"Walk {walk.number}: {ending} {walk.place}, {length}{bumps}"
 
 
 def record_of(walk: Outcome, fault: str) -> WalkRecord:
