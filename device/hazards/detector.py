@@ -25,8 +25,8 @@ class HazardDetector:
         """The camera's height above the floor is found from the images, unless it is given."""
         self._settings, self._level = settings, Level(settings, camera_height_m)
         self._odometer: Odometer | None = None
-        self._surroundings: Surroundings
-        self._forget()
+        self._floor, self._voxels = FloorMap(), VoxelMap(settings.headroom_m + KEPT_ABOVE_HEAD_M)
+        self._surroundings = surroundings_of(self._floor, self._voxels.solid, settings.headroom_m)
 
     @property
     def surroundings(self) -> Surroundings:
@@ -44,12 +44,12 @@ class HazardDetector:
         scan, plan = scan_of(view), self._surroundings.plan
         self._odometer = self._odometer or Odometer(t_ns, view.position)
         now = self._odometer.advance(t_ns, view.position)
-        if level.update(scan, view.position, Cell(int(plan.sample(plan.cells, view.position))), now):
-            self._forget()
+        if afresh := level.update(scan, view.position, _cell_under(plan, view.position), now):
+            self._floor = FloorMap()
         ground = ground_of(scan, level.plane, level.noise_per_m)
         self._floor.roll_to(view.position)
         if level.found:
-            self._floor.update(view, ground, level.climbed_m, now)
+            self._floor.update(view, ground, 0.0 if afresh else level.climbed_m, now)
         origin_m = self._floor.origin_m
         self._voxels.update(view, scan, ground, origin_m, level.climbed_m, level.found, now)
         self._surroundings = surroundings_of(self._floor, self._voxels.solid, self._settings.headroom_m)
@@ -70,6 +70,7 @@ class HazardDetector:
         half_width_m, length_m = self._settings.way_width_m / 2, self._settings.warning_range_m
         return Way(np.asarray(position), heading_rad, half_width_m, length_m, heading_error_rad)
 
-    def _forget(self) -> None:
-        self._floor, self._voxels = FloorMap(), VoxelMap(self._settings.headroom_m + KEPT_ABOVE_HEAD_M)
-        self._surroundings = surroundings_of(self._floor, self._voxels.solid, self._settings.headroom_m)
+
+def _cell_under(plan: Grid, position: Array) -> Cell:
+    i, j = plan.index(position).tolist()
+    return Cell(plan.cells[i, j]) if 0 <= min(i, j) <= max(i, j) < len(plan.cells) else Cell.UNKNOWN

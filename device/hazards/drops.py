@@ -9,7 +9,7 @@ from device.grid import Cell
 Mask = NDArray[np.bool_]
 
 FREE, DROP, BLANK = int(Cell.FREE), int(Cell.DROP), 255  # a blank has long been in view and never shown floor
-LEAST_CELLS, BROAD_CELLS, EDGE_CELLS = 14, 240, 10
+LEAST_CELLS, BROAD_CELLS, EDGE_WEIGHT, SHALLOW_WEIGHT = 14, 240, 8, 20
 SHALLOW_M = 0.3
 SPREAD_CELLS = 26
 
@@ -28,8 +28,8 @@ def shape_drops(cells: NDArray[np.uint8], levels_m: NDArray[np.float32]) -> None
     dense = marked & (cv2.boxFilter(marked.view(np.uint8), -1, (5, 5), normalize=False) >= LEAST_CELLS)
     # A lamp's image is a small island of deep readings in a blank patch. A drop is broad, or is joined to this floor:
     # at its edge, or by a surface that comes up to it.
-    joined = _grown(cells == FREE, 2) | (levels_m > -SHALLOW_M)
-    drops = _regions_holding(dense, dense * (1 + joined * (BROAD_CELLS // EDGE_CELLS)), BROAD_CELLS)
+    weights = np.where(levels_m > -SHALLOW_M, SHALLOW_WEIGHT, np.where(_grown(cells == FREE, 2), EDGE_WEIGHT, 1))
+    drops = _regions_holding(dense, weights, BROAD_CELLS)
     if drops.any():
         cells[_regions_holding(open_ground, drops, 1) & _grown(drops, SPREAD_CELLS)] = DROP
 

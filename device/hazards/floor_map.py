@@ -20,8 +20,9 @@ from device.hazards.scan import SECTORS, bin_at, height_noise_m
 from device.hazards.view import View, project
 
 CELL_M, CELLS, ROLL_CELLS = 0.05, 192, 10
-SIGHT_M = 4.3
+SIGHT_M, RAMP_RISE_M = 4.3, 0.35
 FLOOR_WITHIN_M, LEAST_DROP_M, NOISY_M = 0.035, 0.06, 0.022
+UNSTEADY_M = 0.25
 CONFIRM_S, BLANK_S = 0.25, 0.35
 FIXED_EDGE_M, STANDING_DOUBT_S, POLISH_LASTS_M = 0.6, 0.85, 5.0
 
@@ -89,17 +90,40 @@ class FloorMap:
 
 
 @kernel
+def cell_of(origin_m: Array, x: float, y: float) -> tuple[int, int]:
+    """For a point that is known to lie inside the map."""
+    return int((x - origin_m[0]) * (1 / CELL_M)), int((y - origin_m[1]) * (1 / CELL_M))
+
+
+@kernel
+def _sight_across(view: View, x: float, z: float) -> tuple[float, float]:
+    """The span of y, at this x, over which ground at about this z can be in sight. It may be empty."""
+    if abs(x) > SIGHT_M:
+        return 1.0, -1.0
+    turn, most_y = view.rotation, math.sqrt(SIGHT_M**2 - x * x)
+    least_y = -most_y
+    for side in range(4):
+        axis, sign = side // 2, 1 - 2 * (side % 2)
+        reach = view.lens.most_down if axis else view.lens.most_right
+        # Inside this face of the view's pyramid, per_y * y + rest is not negative.
+        per_y, per_z = reach * turn[1, 2] + sign * turn[1, axis], reach * turn[2, 2] + sign * turn[2, axis]
+        rest = (reach * turn[0, 2] + sign * turn[0, axis]) * x + per_z * z + abs(per_z) * RAMP_RISE_M
+        bound_y = min(max(-rest / (per_y + 1e-12), -2 * SIGHT_M), 2 * SIGHT_M)
+        least_y, most_y = (max(least_y, bound_y), most_y) if per_y + 1e-12 > 0 else (least_y, min(most_y, bound_y))
+    return least_y, most_y
+
+
+@kernel
 def _look(
     records: NDArray, corner: Array, view: View, ground: Ground, now: Moment, through: Array
 ) -> tuple[int, int, int]:
     """Note floor and blanks, and list the rays that go through. Counts floor, floor gone through, and the list."""
     floor, reflecting, listed, step_s = 0, 0, 0, min(now.step_s, FRAME_S)
-    ahead_x, ahead_y, ahead_z = view.rotation[0, 2], view.rotation[1, 2], view.rotation[2, 2]
     for i in range(CELLS):
-        for j in range(CELLS):
-            x, y = corner[0] + i * CELL_M, corner[1] + j * CELL_M
-            if x * x + y * y > SIGHT_M**2 or ahead_x * x + ahead_y * y + 2 * abs(ahead_z) < 0:
-                continue
+        x = corner[0] + i * CELL_M
+        least_y, most_y = _sight_across(view, x, ground.heights[0])
+        for j in range(max(int((least_y - corner[1]) / CELL_M), 0), min(int((most_y - corner[1]) / CELL_M) + 1, CELLS)):
+            y = corner[1] + j * CELL_M
             number = bin_at(x, y)
             z = ground.heights[number]
             row, column, expected_m = project(view, x, y, z)
@@ -174,9 +198,11 @@ def _weigh(
         if cell.floor_s > 0:
             cell.floor_s = max(cell.floor_s - step_s, 0.0)
             continue
-        cell.through_s += step_s
+        level_m = z * (stretch - 1)
+        steady = cell.through_s == 0 or abs(level_m - cell.level_m) < UNSTEADY_M  # a glint's depth jumps about
+        cell.through_s = cell.through_s + step_s if steady else max(cell.through_s - step_s, step_s)
         cell.dropped |= cell.through_s >= confirm_s and believed
-        cell.level_m, cell.seen_s, cell.seen_walked_m = z * (stretch - 1), now.time_s, now.walked_m
+        cell.level_m, cell.seen_s, cell.seen_walked_m = level_m, now.time_s, now.walked_m
     return mirrored
 
 

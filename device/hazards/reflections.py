@@ -34,7 +34,7 @@ def passes_under_wall(view: View, x: float, y: float, z: float, stretch: float, 
     """Whether something stands on the floor's level between the ray's crossing and its reading."""
     row, column, behind_m = project(view, x * stretch, y * stretch, z + SHIN_M)
     if behind_m < 0:
-        return False
+        return True  # at the very edge of the view, where there is no telling
     return _readings_between(view, row, column, behind_m / stretch - 0.4, behind_m - 0.3 - 3 * noise_m) >= 6
 
 

@@ -18,7 +18,7 @@ BELOW_CAMERA_M = 0.25  # nothing higher can be ground
 class Scan(NamedTuple):
     """Coordinates are from the camera, along odom's axes. A bin's number is `ring * SECTORS + sector`."""
 
-    points: NDArray[np.float32]  # x, y, z for each pixel
+    points: NDArray[np.float32]  # 3 x pixels: x, y and z
     bins: NDArray[np.int32]  # for each pixel; -1 where it has no reading in range
     starts: NDArray[np.int32]  # bin b holds heights[starts[b] : starts[b + 1]]
     heights: NDArray[np.float32]  # z of the points that are low enough to be ground
@@ -27,12 +27,13 @@ class Scan(NamedTuple):
 def scan_of(view: View) -> Scan:
     pixels = view.depth_m.size
     scan = Scan(
-        np.empty((pixels, 3), np.float32),
-        np.full(pixels, -1, np.int32),
+        np.empty((3, pixels), np.float32),
+        np.empty(pixels, np.int32),
         np.zeros(RINGS * SECTORS + 2, np.int32),
         np.empty(pixels, np.float32),
     )
-    _sort_points(view, scan)
+    np.matmul(view.rotation[:, :2].astype(np.float32), view.rays, out=scan.points)
+    _sort_points(view, view.depth_m.ravel(), scan)
     return scan
 
 
@@ -45,10 +46,12 @@ def flat_patches(scan: Scan, noise_per_m: float) -> Array:
 @kernel
 def bin_at(x: float, y: float) -> int:
     """Sectors are equal steps round a diamond, which needs no arc tangent. Beyond RANGE_M the answer is -1."""
-    ring = int(math.sqrt(x * x + y * y) * (1 / RING_M))
-    rise = y / (abs(x) + abs(y) + 1e-6)
-    quarters = 1 + rise if x >= 0 else 3 - rise
-    return ring * SECTORS + min(int(quarters * (SECTORS / 4)), SECTORS - 1) if ring < RINGS else -1
+    east, north, one = np.float32(x), np.float32(y), np.float32(1)  # single precision, for wider vectors
+    ring = np.int32(math.sqrt(east * east + north * north) * np.float32(1 / RING_M))
+    rise = north / (abs(east) + abs(north) + np.float32(1e-6))
+    quarters = one + rise if east >= 0 else np.float32(3) - rise
+    sector = min(np.int32(quarters * np.float32(SECTORS / 4)), np.int32(SECTORS - 1))
+    return int(ring * SECTORS + sector) if 0 <= ring < RINGS else -1
 
 
 @kernel
@@ -69,26 +72,25 @@ BIN_CENTRES = _bin_centres()
 
 
 @kernel
-def _sort_points(view: View, scan: Scan) -> None:
+def _sort_points(view: View, depth_m: NDArray[np.float32], scan: Scan) -> None:
+    """Finish the points, which come as their rays' turned right and down parts, and bin them by a counting sort."""
     points, bins, starts, heights = scan
-    turn, (rows, columns), per_column = view.rotation, view.depth_m.shape, 1 / view.fx
-    for row in range(rows):
-        down = (row - view.cy) / view.fy
-        for column in range(columns):
-            depth_m, pixel, right = view.depth_m[row, column], row * columns + column, (column - view.cx) * per_column
-            if depth_m > 0:
-                x = depth_m * (turn[0, 0] * right + turn[0, 1] * down + turn[0, 2])
-                y = depth_m * (turn[1, 0] * right + turn[1, 1] * down + turn[1, 2])
-                points[pixel, 0], points[pixel, 1] = x, y
-                points[pixel, 2] = depth_m * (turn[2, 0] * right + turn[2, 1] * down + turn[2, 2])
-                bins[pixel] = bin_at(x, y)
-                if bins[pixel] >= 0 and points[pixel, 2] < -BELOW_CAMERA_M:
-                    starts[bins[pixel] + 2] += 1
+    for axis in range(3):
+        along, forward = points[axis], np.float32(view.rotation[axis, 2])
+        for pixel in range(len(bins)):
+            along[pixel] = (along[pixel] + forward) * depth_m[pixel]
+    xs, ys, zs = points[0], points[1], points[2]
+    for pixel in range(len(bins)):
+        number = bin_at(xs[pixel], ys[pixel])
+        bins[pixel] = number if depth_m[pixel] > 0 else -1
+    for pixel in range(len(bins)):
+        if bins[pixel] >= 0 and zs[pixel] < -BELOW_CAMERA_M:
+            starts[bins[pixel] + 2] += 1
     for number in range(2, len(starts)):
         starts[number] += starts[number - 1]
     for pixel in range(len(bins)):
-        if bins[pixel] >= 0 and points[pixel, 2] < -BELOW_CAMERA_M:
-            heights[starts[bins[pixel] + 1]] = points[pixel, 2]
+        if bins[pixel] >= 0 and zs[pixel] < -BELOW_CAMERA_M:
+            heights[starts[bins[pixel] + 1]] = zs[pixel]
             starts[bins[pixel] + 1] += 1
 
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from device.geometry import Array
 from device.grid import Cell, Grid
 from device.hazards.drops import DROP
-from device.hazards.floor_map import CELL_M, FloorMap
+from device.hazards.floor_map import CELL_M, FloorMap, cell_of
 from device.hazards.kernel import kernel
-from device.hazards.stairs import ABOVE_TREAD_M, Heights, tread_heights
+from device.hazards.stairs import ABOVE_TREAD_M, Heights, tread_heights_cm
 
 OBSTACLE, STAIRS_UP = int(Cell.OBSTACLE), int(Cell.STAIRS_UP)
 
@@ -27,11 +27,12 @@ class Surroundings:
 
 def surroundings_of(floor: FloorMap, solid: Array, headroom_m: float) -> Surroundings:
     origin_m, cells = floor.origin_m, floor.cells.copy()
-    dropped = np.flatnonzero(cells == DROP)
-    under = np.unravel_index(dropped, cells.shape)
-    drops = np.column_stack([(np.transpose(under) + 0.5) * CELL_M + origin_m, floor.levels_m[under]])
+    drops = np.empty((0, 3))
+    if len(dropped := np.flatnonzero(cells == DROP)):
+        i, j = np.divmod(dropped, len(cells))
+        drops = np.column_stack([(np.column_stack([i, j]) + 0.5) * CELL_M + origin_m, floor.levels_m[i, j]])
     obstacles, stairs = np.empty_like(solid), np.empty_like(solid)
-    treads = tread_heights(solid, origin_m)
+    treads = tread_heights_cm(solid, origin_m)
     counts = _sort_solid(solid, origin_m, treads, headroom_m, cells, obstacles, stairs)
     return Surroundings(Grid(origin_m, CELL_M, cells), obstacles[: counts[0]], stairs[: counts[1]], drops)
 
@@ -50,8 +51,8 @@ def _sort_solid(
     obstacle_count, stair_count = 0, 0
     for index in range(len(solid)):
         x, y, height_m = solid[index, 0], solid[index, 1], solid[index, 2]
-        i, j = int((x - origin_m[0]) / CELL_M), int((y - origin_m[1]) / CELL_M)
-        if treads[i, j] > 0 and height_m < treads[i, j] + ABOVE_TREAD_M:
+        i, j = cell_of(origin_m, x, y)
+        if treads[i, j] > 0 and height_m < 0.01 * treads[i, j] + ABOVE_TREAD_M:
             stairs[stair_count, 0], stairs[stair_count, 1], stairs[stair_count, 2] = x, y, height_m
             stair_count += 1
             cells[i, j] = STAIRS_UP if cells[i, j] != OBSTACLE else OBSTACLE

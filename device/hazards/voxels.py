@@ -14,10 +14,11 @@ from device.hazards.floor_map import CELL_M, CELLS
 from device.hazards.ground import Ground
 from device.hazards.kernel import kernel
 from device.hazards.odometer import DRIFTED_AFTER_M, FRAME_S, Moment, forgotten
-from device.hazards.scan import Scan, bin_at, height_noise_m
+from device.hazards.scan import RANGE_M, Scan, bin_at, height_noise_m
 from device.hazards.view import View, project
 
 CAPACITY, TABLE_BITS, LAYERS = 60_000, 17, 62
+CROWDED, WHOLE_MAP_M = 48_000, CELLS * CELL_M
 LOWEST_M, LOWEST_WITHOUT_FLOOR_M = 0.055, 0.5
 CONFIRM_S, MOST_EVIDENCE_S = 0.28, 0.55
 BLANK_RATE = 0.7  # how fast no reading at all wears a voxel away, against a reading from behind it
@@ -50,6 +51,7 @@ class VoxelMap:
         self._voxels, self._count = np.zeros(CAPACITY, VOXEL_RECORD), 0
         self._table = np.empty(1 << TABLE_BITS, np.uint16)  # open addressing; each entry is an index plus one
         self._layers = np.empty((CELLS * CELLS, 4), np.int64)  # for each column, four masks with a bit for each layer
+        self._reach_m = WHOLE_MAP_M
         self._solid = np.empty((CAPACITY, 3))
         self.solid = self._solid[:0]  # x, y and height of what is confirmed; overwritten by the next frame
 
@@ -69,12 +71,18 @@ class VoxelMap:
         self._table[:], self._layers[:] = 0, 0
         standing = np.zeros(view.depth_m.shape, np.bool_)
         heights_m = (LOWEST_M if floor_found else LOWEST_WITHOUT_FLOOR_M, self._top_m)
-        count = _reindex(self._voxels, self._count, self._table, origin_m, view.position, climbed_m, now)
+        # In a crowded map the furthest voxels give way, so that there is always room for something new and near.
+        self._reach_m = (
+            min(self._reach_m + CELL_M, WHOLE_MAP_M) if self._count < CROWDED else 0.9 * min(self._reach_m, RANGE_M)
+        )
+        count = _reindex(
+            self._voxels[: self._count], self._table, origin_m, view.position, self._reach_m, climbed_m, now
+        )
         self._count = _insert(self._voxels, count, self._table, origin_m, view, scan, ground, heights_m, standing)
         voxels = self._voxels[: self._count]
         _review(voxels, view, standing, ground, self._layers)
         # With the lens covered or dazzled, the lack of a reading says nothing about what was there.
-        blank_rate = BLANK_RATE if np.count_nonzero(view.depth_m) > 0.1 * view.depth_m.size else 0.0
+        blank_rate = BLANK_RATE if np.count_nonzero(view.depth_m > 0) > 0.1 * view.depth_m.size else 0.0
         _score(voxels, self._layers, blank_rate, now)
         self.solid = self._solid[: _gather_solid(voxels, self._layers, self._solid)]
 
@@ -99,17 +107,18 @@ def _slot_of(voxels: NDArray, table: NDArray[np.uint16], key: int) -> int:
 
 @kernel
 def _reindex(
-    voxels: NDArray, count: int, table: NDArray, origin_m: Array, position: Array, climbed_m: float, now: Moment
+    voxels: NDArray, table: NDArray, origin_m: Array, position: Array, reach_m: float, climbed_m: float, now: Moment
 ) -> int:
     """Keep the voxels that are still believed, in range and not where the wearer is. Returns how many."""
     kept = 0
-    for index in range(count):
+    for index in range(len(voxels)):
         voxel = voxels[index]
         voxel.height_m -= climbed_m
         key = _key_of(origin_m, voxel.x, voxel.y, voxel.height_m)
-        inside = voxel.height_m > 0.5 and (voxel.x - position[0]) ** 2 + (voxel.y - position[1]) ** 2 < BODY_RADIUS_M**2
+        away_m2 = (voxel.x - position[0]) ** 2 + (voxel.y - position[1]) ** 2
+        inside = voxel.height_m > 0.5 and away_m2 < BODY_RADIUS_M**2
         gone = voxel.evidence_s <= 0 or voxel.height_m < LOWEST_M or forgotten(now, voxel.seen_s, voxel.seen_walked_m)
-        if key < 0 or inside or gone:
+        if key < 0 or inside or gone or away_m2 > reach_m * reach_m:
             continue
         slot = _slot_of(voxels, table, key)
         if not table[slot]:
@@ -133,13 +142,13 @@ def _insert(
     standing: NDArray[np.bool_],
 ) -> int:
     """Add the points that are clear of the ground, and mark their pixels as `standing`. Returns the new count."""
-    (rows, columns), pixel_area = view.depth_m.shape, 1 / (view.fx * view.fy)
+    (rows, columns), pixel_area = view.depth_m.shape, 1 / (view.lens.fx * view.lens.fy)
     for row in range(rows):
         for column in range(columns):
             pixel = row * columns + column
             if scan.bins[pixel] < 0:
                 continue
-            x, y, z = scan.points[pixel, 0], scan.points[pixel, 1], scan.points[pixel, 2]
+            x, y, z = scan.points[0, pixel], scan.points[1, pixel], scan.points[2, pixel]
             height_m = z - ground.heights[scan.bins[pixel]]
             if height_m < heights_m[0] or height_m > heights_m[1]:
                 continue
@@ -183,7 +192,7 @@ def _review(voxels: NDArray, view: View, standing: NDArray, ground: Ground, laye
             row, column, depth_m = project(view, x, y, voxel.height_m + ground.heights[number])
         if depth_m > 0:
             # A few taps round the voxel, since noise and the pose's jitter move a thin thing off its own pixel.
-            tap = max(1, int(TAP_M * view.fx / depth_m + 0.5))
+            tap = max(1, int(TAP_M * view.lens.fx / depth_m + 0.5))
             tolerance_m = 0.035 + 1.5 * ground.noise_per_m * depth_m**2
             agreeing, nearer, farther = 0, 0, 0
             for down in range(-1, 2):
@@ -214,7 +223,7 @@ def _review(voxels: NDArray, view: View, standing: NDArray, ground: Ground, laye
 
 @kernel
 def _leaves_with_the_rest(layers: NDArray[np.int64], key: int) -> bool:
-    """Whether an unseen voxel is joined, up or down, to a part that is going, as legs are to someone who steps aside."""
+    """Whether an unseen voxel is joined, up or down, to a part that is going, like the legs of someone who leaves."""
     unseen, present = 0, 0
     for i in range(-1, 2):
         for j in range(-1, 2):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,12 +11,12 @@ from device.grid import Cell, Grid
 from device.hazards.hazard import Hazard, HazardKind
 from device.hazards.kernel import kernel
 from device.hazards.surroundings import Surroundings
+from device.hazards.walls import WALL_WITHIN_M, without_trailed_walls
 
 GROUND_BELOW_M, HEAD_ABOVE_M = 0.5, 1.3
 FEWEST_POINTS = 3
 FACE_M, GAP_M = 0.3, 0.3  # the depth of a thing that decides its kind; the gap that parts it from the next
 PAST_STEPS_M = 1.0  # further past the start of steps, heights above this floor say nothing about the walker's way
-WALL_WITHIN_M, WALL_LENGTH_M, WALL_SLOPE, WALL_ROUGHNESS_M, BRUSH_M = 0.4, 1.0, 0.12, 0.07, 0.17
 BLIND_M, UNSEEN_GAP_M = 2.0, 0.5
 
 
@@ -36,17 +37,15 @@ class Way:
     def holds(self, points: Array) -> Array:
         """Those of `near`'s points that are in the way whatever the heading's error, nearest first."""
         half_width_m = np.maximum(self.half_width_m - points[:, 0] * self.heading_error_rad, self.half_width_m / 4)
-        inside = points[np.abs(points[:, 1]) <= half_width_m]
-        return inside[inside[:, 0].argsort(kind="stable")]
+        inside = points.compress(np.abs(points[:, 1]) <= half_width_m, axis=0)
+        return inside.take(inside[:, 0].argsort(), axis=0)
 
 
 def hazards_in(way: Way, around: Surroundings) -> list[Hazard]:
-    found = _first(way.holds(way.near(around.drops)), "drop") + _first(way.holds(way.near(around.stairs)), "stairs_up")
+    found = _first(way, around.drops, "drop") + _first(way, around.stairs, "stairs_up")
     steps_m = min((hazard.distance_m for hazard in found), default=math.inf)
-    beside = way.near(around.obstacles, WALL_WITHIN_M)
-    if len(points := way.holds(beside)):
-        for side in (1, -1):
-            points = _without_trailed_wall(points, beside, side, way.half_width_m)
+    if len(points := way.holds(beside := way.near(around.obstacles, WALL_WITHIN_M))):
+        points = without_trailed_walls(points, beside, way.half_width_m)
         found += [hazard for hazard in _obstacles(points) if hazard.distance_m < steps_m + PAST_STEPS_M]
     return sorted((hazard for hazard in found if hazard.distance_m <= way.length_m), key=lambda one: one.distance_m)
 
@@ -70,7 +69,7 @@ def floor_known_along(way: Way, plan: Grid) -> float:
 
 
 def _hazard(kind: HazardKind, points: Array) -> Hazard:
-    (_, right_m, bottom_m), (_, left_m, top_m) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    right_m, left_m, bottom_m, top_m = (float(end(points[:, axis])) for axis in (1, 2) for end in (np.min, np.max))
     distance_m = float(points[min(len(points) // 8, 10), 0])  # the very nearest point is the noisiest
     if kind == "drop":
         # Cells whose bottom was never seen have a level of 0.
@@ -79,16 +78,17 @@ def _hazard(kind: HazardKind, points: Array) -> Hazard:
     return Hazard(kind, distance_m, (left_m + right_m) / 2, bottom_m, top_m)
 
 
-def _first(points: Array, kind: HazardKind) -> list[Hazard]:
-    """The nearest stretch of these points that is more than a speck."""
-    for run in _runs(points):
+def _first(way: Way, points: Array, kind: HazardKind) -> list[Hazard]:
+    """The nearest stretch of these points in the way that is more than a speck."""
+    for run in _runs(way.holds(way.near(points))) if len(points) else ():
         if len(run) >= 2 * FEWEST_POINTS:
             return [_hazard(kind, run)]
     return []
 
 
 def _runs(points: Array) -> list[Array]:
-    return np.split(points, np.flatnonzero(np.diff(points[:, 0]) > GAP_M) + 1) if len(points) else []
+    gaps = ((points[1:, 0] - points[:-1, 0] > GAP_M).nonzero()[0] + 1).tolist()
+    return [points[start:stop] for start, stop in pairwise([0, *gaps, len(points)])]
 
 
 def _obstacles(points: Array) -> list[Hazard]:
@@ -97,38 +97,18 @@ def _obstacles(points: Array) -> list[Hazard]:
     for run in _runs(points):
         told: set[HazardKind] = set()
         while len(run) >= FEWEST_POINTS and "body" not in told:
-            face, run = np.split(run, [np.searchsorted(run[:, 0], run[FEWEST_POINTS - 1, 0] + FACE_M)])
+            count = run[:, 0].searchsorted(run[FEWEST_POINTS - 1, 0] + FACE_M)
+            face, run = run[:count], run[count:]
             low, high = face[:, 2] <= GROUND_BELOW_M, face[:, 2] >= HEAD_ABOVE_M
-            parts: dict[HazardKind, Array] = {"ground": face[low], "head": face[high]}
-            if np.count_nonzero(~low & ~high) >= max(2, len(face) // 12) or max(map(len, parts.values())) < 2:
-                parts = {"body": face}
+            between = np.count_nonzero(low == high)
+            parts: dict[HazardKind, Array] = {"body": face}
+            if between < max(2, count // 12) and count - between >= FEWEST_POINTS:
+                parts = {"ground": face[low], "head": face[high]}
             for kind, part in parts.items():
                 if len(part) >= FEWEST_POINTS and kind not in told:
                     told.add(kind)
                     found.append(_hazard(kind, part))
     return found
-
-
-def _without_trailed_wall(points: Array, beside: Array, side: int, half_width_m: float) -> Array:
-    """Leave out a wall that runs beside the walker and that the way only brushes, but nothing that juts from it."""
-    brushed = side * points[:, 1] > half_width_m - BRUSH_M
-    if not brushed.any():
-        return points
-    wall = beside[side * beside[:, 1] > half_width_m - BRUSH_M]
-    inner_m = np.full(int(wall[:, 0].max() / 0.1) + 1, np.inf)
-    np.minimum.at(inner_m, (wall[:, 0] / 0.1).astype(np.intp), side * wall[:, 1])
-    ahead_m, inner_m = (np.flatnonzero(inner_m < np.inf) + 0.5) * 0.1, inner_m[inner_m < np.inf]
-    if len(ahead_m) * 0.1 < WALL_LENGTH_M:
-        return points
-    half = len(ahead_m) // 2
-    slope = np.median((inner_m[-half:] - inner_m[:half]) / (ahead_m[-half:] - ahead_m[:half]))
-    offset_m = np.median(inner_m - slope * ahead_m)
-    on_line = ahead_m[np.abs(inner_m - slope * ahead_m - offset_m) < WALL_ROUGHNESS_M]
-    if abs(slope) > WALL_SLOPE or offset_m < half_width_m - 0.08 or len(on_line) * 0.1 < WALL_LENGTH_M:
-        return points
-    # The wall's own near end is no part of it: that can be walked into.
-    begun = (points[:, 0] > on_line[0] + FACE_M) | (on_line[0] < 0.7)
-    return points[~(brushed & begun & (side * points[:, 1] > offset_m + slope * points[:, 0] - WALL_ROUGHNESS_M))]
 
 
 @kernel

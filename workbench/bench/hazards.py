@@ -1,4 +1,4 @@
-"""Hazard detection: its time against OctoMap's, its memory over an hour, and how often it is wrong."""
+"""Hazard detection: its time against OctoMap's, and its memory over an hour."""
 
 import importlib.util
 import itertools
@@ -14,7 +14,7 @@ from device.settings import Settings
 from firmware_bridge.camera import DepthImage
 from firmware_bridge.readings import SECOND_NS
 from workbench.bench.measurement import Measurement, cpu_seconds
-from workbench.hazards.catalogue import CASES, RIGS, shortfall
+from workbench.hazards.catalogue import CASES
 from workbench.hazards.scenes import Rig, approach, walk
 
 Frames = list[tuple[int, DepthImage, Transform]]
@@ -25,9 +25,7 @@ OPTICAL_FROM_BODY = rigid([[0, -1, 0], [0, 0, -1], [1, 0, 0]])
 
 def measure(data: Path) -> list[Measurement]:
     corridor = walk(CASES["doorway"].boxes, Rig(), approach(Rig(), 5.0, -5.0))
-    inputs = {
-        "corridor with a doorway, simulated": [(step.t_ns, step.depth, step.odom_from_camera) for step in corridor]
-    }
+    inputs = {"doorway, simulated": [(step.t_ns, step.depth, step.odom_from_camera) for step in corridor]}
     if (office := data / "vision/fr1_office/map").is_dir():
         inputs["fr1_office, real"] = [
             (shot.t_ns, depth, shot.world_from_camera)
@@ -35,12 +33,7 @@ def measure(data: Path) -> list[Measurement]:
             if shot.world_from_camera is not None and (depth := shot.depth())
         ]
     rows = [_speed(source, frames) for source, frames in inputs.items()]
-    wrong = sum(shortfall(case, Rig(), seed) is not None for seed, case in enumerate(CASES.values()))
-    return [
-        *rows,
-        *_memory(),
-        Measurement("hazard approaches that go wrong", f"{len(CASES)} simulated", "count", wrong),
-    ]
+    return [*rows, *_memory()]
 
 
 def _detect(detector: HazardDetector, t_ns: int, depth: DepthImage, pose: Transform) -> None:
@@ -61,7 +54,7 @@ def _speed(source: str, frames: Frames) -> Measurement:
 
 
 def _octomap_ms(frames: Frames) -> float:
-    """At its quickest setting, on frames from all through the walk, with their points made ready beforehand."""
+    """With its rays merged by voxel, which is its quick setting, on points made ready from all through the walk."""
     import pyoctomap
 
     spread = frames[:: max(1, len(frames) // OCTOMAP_FRAMES)]
@@ -70,15 +63,15 @@ def _octomap_ms(frames: Frames) -> float:
 
     def insert_all() -> None:
         for points, origin in clouds:
-            tree.insertPointCloud(points, origin, max_range=OCTOMAP_RANGE_M, lazy_eval=True, discretize=True)
+            tree.insertPointCloud(points, origin, max_range=OCTOMAP_RANGE_M, discretize=True)
 
     return 1000 * cpu_seconds(insert_all) / len(clouds)
 
 
 def _memory() -> list[Measurement]:
-    """An hour at a metre a second down a corridor that never repeats a place, at two frames a second to save time."""
-    rig = Rig(rate_hz=2.0)
-    stretch = list(walk(CASES["corridor"].boxes, rig, approach(rig, 10.0, 0.5)))
+    """An hour at a metre a second down a corridor that never repeats a place, at a frame a second to save time."""
+    rig = Rig(rate_hz=1.0)
+    stretch = list(walk(CASES["corridor"].boxes, rig, approach(rig, 10.0, 1.0)))
     onward = 10.0 * np.array([np.cos(stretch[0].heading_rad), np.sin(stretch[0].heading_rad), 0.0])
     held_mb = {}
     tracemalloc.start()
@@ -91,12 +84,3 @@ def _memory() -> list[Measurement]:
     tracemalloc.stop()
     source = "3.6 km of corridor, simulated"
     return [Measurement(f"hazard map's memory after {when}", source, "MB", size) for when, size in held_mb.items()]
-
-
-if __name__ == "__main__":  # every case on every camera, which takes minutes
-    failures = [
-        f"{rig_name}, {name}: {problem}"
-        for number, ((rig_name, rig), (name, case)) in enumerate(itertools.product(RIGS.items(), CASES.items()))
-        if (problem := shortfall(case, rig, number))
-    ]
-    print(*failures, f"{len(RIGS) * len(CASES) - len(failures)} of {len(RIGS) * len(CASES)} approaches right", sep="\n")

@@ -1,5 +1,6 @@
 """The hazards, harmless scenes, depth faults and cameras that detection is tried on, and the judge of one approach."""
 
+import itertools
 from dataclasses import dataclass
 
 import cv2
@@ -176,3 +177,18 @@ def shortfall(case: Case, rig: Rig, seed: int) -> str | None:
     if wrong and (wrong[0].startswith(f"at {WARN_BY_M} m") or len(wrong) > (1 - HELD_SHARE) * due):
         return f"wrong in {len(wrong)} of {due} frames, first {wrong[0]}"
     return None
+
+
+def main() -> None:
+    """Every case on every camera, which takes a few minutes."""
+    trials = list(itertools.product(RIGS.items(), CASES.items()))
+    wrong = 0
+    for seed, ((rig_name, rig), (name, case)) in enumerate(trials):
+        if problem := shortfall(case, rig, seed):
+            wrong += 1
+            print(f"{rig_name}, {name}: {problem}", flush=True)
+    print(f"{len(trials) - wrong} of {len(trials)} approaches right")
+
+
+if __name__ == "__main__":
+    main()

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from device.geometry import BODY_FROM_OPTICAL, Array, pixel_rays
+from device.geometry import BODY_FROM_OPTICAL, Array
 from device.hazards.view import view_of
-from firmware_bridge.camera import DepthImage, Intrinsics
+from firmware_bridge.camera import DepthImage
 
 PITCHES_DEG, ROLLS_DEG = np.arange(-20, 66, 2.0), np.arange(-20, 21, 2.0)
 USUAL_PITCH_DEG = 15.0
@@ -46,13 +46,13 @@ def _attitude(pitch_down_deg: float, roll_deg: float) -> Array:
 def _normals(depth: DepthImage) -> Array:
     """Unit normals of the image's smooth parts. Inverse depth is linear in the pixel over any plane."""
     view = view_of(depth, np.eye(4))
-    rays = pixel_rays(Intrinsics(view.depth_m.shape[1], view.depth_m.shape[0], view.fx, view.fy, view.cx, view.cy))
+    rays = view.rays.T.reshape(*view.depth_m.shape, 2)
     valid = (view.depth_m > 0) & (view.depth_m < 5)
     inverse = np.divide(1, view.depth_m, out=np.zeros(valid.shape), where=valid)
     smooth = cv2.GaussianBlur(inverse, (7, 7), 2)
     down, across = np.gradient(smooth)
-    normals = np.dstack([across * view.fx, down * view.fy, smooth])
-    normals[..., 2] -= (normals[..., :2] * rays[..., :2]).sum(axis=-1)
+    normals = np.dstack([across * view.lens.fx, down * view.lens.fy, smooth])
+    normals[..., 2] -= (normals[..., :2] * rays).sum(axis=-1)
     flat = cv2.erode((valid & (np.abs(smooth - inverse) < 0.01)).view(np.uint8), np.ones((5, 5), np.uint8)) > 0
     kept = normals[flat][:: 1 + np.count_nonzero(flat) // MOST_NORMALS]
     return kept / np.linalg.norm(kept, axis=1, keepdims=True)
