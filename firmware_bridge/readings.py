@@ -65,4 +65,60 @@ class Cancel:
     t_ns: int
 
 
-Reading = Tick | FootImu | BodyImu | CameraFrame | GoTo | Cancel
+@dataclass(frozen=True, slots=True)
+class ButtonChange:
+    t_ns: int
+    button: int  # its place in button_lines
+    pressed: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    """What the recogniser made of the words spoken while the talk button was held. It comes late."""
+
+    t_ns: int
+    intent: str | None
+    place: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Charge:
+    t_ns: int
+    share: float  # 0 to 1
+    volts: float
+
+
+@dataclass(frozen=True, slots=True)
+class Vitals:
+    """Of the computer itself."""
+
+    t_ns: int
+    temperature_c: float | None
+    free_disk_bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Trouble:
+    """A driver or a process has failed. It is repeated while that lasts, so the end needs no message."""
+
+    t_ns: int
+    fault: str  # its row in the cue table
+
+
+@dataclass(frozen=True, slots=True)
+class SwitchedOn:
+    """A device's first reading, once each of its parts has opened or failed."""
+
+    t_ns: int
+
+
+@dataclass(frozen=True, slots=True)
+class FixArrived:
+    """In a device's log, the moment at which the camera fix came back, so that replay can give it at the same one."""
+
+    t_ns: int
+
+
+Request = GoTo | Cancel | ButtonChange | Heard
+Condition = Charge | Vitals | Trouble | SwitchedOn
+Reading = Tick | FootImu | BodyImu | CameraFrame | Request | Condition | FixArrived

@@ -15,7 +15,8 @@ from google.protobuf.descriptor_pb2 import FileDescriptorSet
 from device.cues.cue import Cue
 from device.geometry import Transform
 from device.log import imu
-from firmware_bridge.readings import BodyImu, CameraFrame, Cancel, FootImu, GoTo, Reading, Tick
+from firmware_bridge import readings
+from firmware_bridge.readings import BodyImu, CameraFrame, FootImu, Reading, Tick
 
 PoseName = Literal["truth", "estimate"]
 
@@ -30,7 +31,19 @@ class LoggedPose:
 Item = Reading | Cue | LoggedPose
 
 # A dataclass of plain fields needs only a line here. A field that is added later needs a default.
-JSON_TOPICS: dict[type, str] = {Tick: "/tick", GoTo: "/request/go_to", Cancel: "/request/cancel", Cue: "/cue"}
+JSON_TOPICS: dict[type, str] = {
+    Cue: "/cue",
+    readings.Tick: "/tick",
+    readings.GoTo: "/request/go_to",
+    readings.Cancel: "/request/cancel",
+    readings.ButtonChange: "/request/button",
+    readings.Heard: "/request/heard",
+    readings.Charge: "/device/charge",
+    readings.Vitals: "/device/vitals",
+    readings.Trouble: "/device/trouble",
+    readings.SwitchedOn: "/device/switched_on",
+    readings.FixArrived: "/device/fix_arrived",
+}
 IMU_TOPICS: dict[type, str] = {FootImu: "/foot/imu", BodyImu: "/camera/imu"}
 POSE_TOPICS: dict[PoseName, str] = {"truth": "/pose/truth", "estimate": "/pose/estimate"}
 COLOUR, COLOUR_OPTICS = "/camera/colour/image", "/camera/colour/calibration"
