@@ -9,7 +9,7 @@ from device.locate.messages import FixRequest, FixResult, Guess
 from device.odometry.motion import Motion
 from firmware_bridge.readings import SECOND_NS, CameraFrame
 
-SURE_M, SURE_RAD = 0.45, math.radians(8)
+SURE_M, SURE_RAD = 0.5, math.radians(8)
 # Seconds between requests.
 TRACKING_S, RESTING_S, SEEKING_S, WEARY_S = 0.85, 2.0, 0.25, 0.85
 EAGER_REQUESTS = 30  # then the building may well be unmapped, and the battery matters

@@ -40,7 +40,7 @@ class Rival:
     earlier_points: float = 0.0
     view_points: float = 0.0
     contradictions: int = 0  # results in a row that showed only other places
-    doubt: float = 0.0  # their points
+    doubt: float = 0.0  # their points, of which weak ones count for little
 
     @property
     def confirmed(self) -> bool:
@@ -125,7 +125,7 @@ class Rivals:
         if any(rival.placing.near(seen, SAME_M, SAME_RAD) for seen in shown):
             rival.score -= strength
             return
-        rival.contradictions, rival.doubt = rival.contradictions + 1, rival.doubt + strength
+        rival.contradictions, rival.doubt = rival.contradictions + 1, rival.doubt + strength**2 / MOST_POINTS
         fitted_here = rival.last_view == self._views
         if fitted_here and rival.contradictions < PATIENCE:
             rival.score += worth * strength

@@ -22,7 +22,7 @@ class Alignment:
     """Errors are a shift and then a turn of the camera about its own centre, both in the key's axes.
 
     Each row of `directions` is one combination of those six that was measured, with its standard deviation.
-    A blank corridor gives five rows, and a bare floor three; in the others the pose stays near the guess.
+    A blank corridor gives five rows, and a bare floor three; in the others the pose means nothing.
     """
 
     key_from_camera: Transform

@@ -30,7 +30,8 @@ class Chest:
         self._past.append((time_s, yaw_rad))
         # Half a stride ago the twist was opposite, and a stride ago the same. This difference is blind to a steady
         # turn, so it adds no lag; one too large for any twist is the start or end of a turn, and is left alone.
-        opposite, same = np.interp([time_s - now.stride_s / 2, time_s - now.stride_s], *zip(*self._past, strict=True))
+        times_s, yaws_rad = np.array(self._past).T
+        opposite, same = np.interp([time_s - now.stride_s / 2, time_s - now.stride_s], times_s, yaws_rad)
         swing_rad = float(yaw_rad + same) / 2 - float(opposite)
         chest_rad = yaw_rad - swing_rad / 2 * math.exp(-((swing_rad / TWIST_RAD) ** 4))
         askew_rad, speed_m_s = wrap_angle(cmath.phase(now.velocity) - chest_rad - self._strap_rad), abs(now.velocity)

@@ -77,7 +77,7 @@ class Filter:
         self.loosen(part, np.square(sigma))
 
     def loosen(self, part: slice | int, variance: ArrayLike) -> None:
-        self.covariance[_DIAGONAL[part], _DIAGONAL[part]] += variance
+        self.covariance[_DIAGONAL[part], _DIAGONAL[part]] += np.asarray(variance)
 
     def ahead(self, t_ns: int, samples: Samples) -> tuple[Array, Array]:
         """The state and rotation at a later time, with the filter left where it is."""
@@ -109,6 +109,8 @@ class Filter:
             self.rate_rad_s = 0.0
             self.loosen(slice(0, TURN.stop), COASTING_NOISE * min(span_s, 1.0))
         self.covariance = jacobian @ self.covariance @ jacobian.T
+        if not self.inertial and span_s > 1:  # anything may have happened
+            self.loosen(slice(0, VELOCITY.stop), np.array([span_s, span_s, 0.1, 1, 1, 0.1]) * (1 - 1 / span_s))
         self.t_ns = t_ns
         self._trail[:, :3] += np.outer((self._trail[:, 3] - self._trail[-1, 3]) / SECOND_NS, relearnt)
         self._trail = np.vstack(
@@ -140,9 +142,9 @@ class Filter:
 
     def observe(self, part: slice, value: ArrayLike, sigmas: ArrayLike, gate: float = math.inf) -> bool:
         """Measure a part of the state directly."""
-        return self.correct(np.eye(SIZE)[part], value - self.state[part], sigmas, gate)
+        return self.correct(np.eye(SIZE)[part], np.asarray(value, float) - self.state[part], sigmas, gate)
 
-    def settle(self) -> None:
+    def settle(self, distrust: float) -> None:
         """Move the uncertainty of heading, and slowly that of position, out of the filter and into the drift.
 
         Odom is whatever frame makes the present heading right, so nothing learnt later swings the path walked so far.
@@ -153,7 +155,7 @@ class Filter:
         # Doubt that the next stride takes away again is not drift, so only its lower envelope counts.
         self._totals_m2.append(self._shed_m2 + covariance[0, 0] + covariance[1, 1])
         gained_m2 = max(min(self._totals_m2) - self._counted_m2, 0.0)
-        self.drift_m2, self._counted_m2 = self.drift_m2 + gained_m2, self._counted_m2 + gained_m2
+        self.drift_m2, self._counted_m2 = self.drift_m2 + distrust * gained_m2, self._counted_m2 + gained_m2
         change = np.eye(SIZE)
         change[[YAW, KEY_YAW, FOOT_YAW], YAW] -= 1
         change[VELOCITY.start : VELOCITY.start + 2, YAW] = state[VELOCITY][1], -state[VELOCITY][0]

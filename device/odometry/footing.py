@@ -24,7 +24,7 @@ class Footing:
     def __init__(self) -> None:
         self.latest: FootState | None = None
         self.tied = False  # whether the filter knows the last footprint and the foot's frame
-        self.stride_s = 1.25
+        self.stride_s, self._stood = 1.25, False
         self._waiting: deque[Stride] = deque(maxlen=8)
         self._last: Stride | None = None
         self._moved_ns = self._misses = 0
@@ -72,7 +72,9 @@ class Footing:
                 self._tie(filter_, stride)
             if self._last and 0.7 < (period_s := (stride.end_ns - self._last.end_ns) / SECOND_NS) < 2:
                 self.stride_s += 0.5 * (period_s - self.stride_s)
-            self._last = stride
+            self._last, self._stood = stride, False
+        if self.tied and self.standing(filter_.t_ns) and not self._stood:
+            self._stand_over(filter_)
         if self.tied and self._last and not filter_.inertial and self.present(filter_.t_ns):
             self._tether(filter_, self._last)
 
@@ -102,21 +104,21 @@ class Footing:
             filter_.loosen(VELOCITY, (1.0, 1.0, 0.01))
 
     def _pass_under(self, filter_: Filter, stride: Stride) -> bool:
-        middle_ns, state = _middle_ns(stride), filter_.state
-        offset_axes = about_z(facing_rad(filter_.rotation))[:, :2]
-        camera = state[POSITION] - filter_.moved_since(middle_ns)
-        foot = state[FOOTPRINT] - _step_in_odom(filter_, stride) / 2 + offset_axes @ state[FOOT_OFFSET]
-        jacobian = np.zeros((3, SIZE))
-        jacobian[:, POSITION], jacobian[:, FOOTPRINT], jacobian[:, FOOT_OFFSET] = np.eye(3), -np.eye(3), -offset_axes
+        middle_ns, step, (residual, jacobian) = _middle_ns(stride), _step_in_odom(filter_, stride), _beneath(filter_)
+        residual += filter_.moved_since(middle_ns) - step / 2
         jacobian[:, VELOCITY] = -np.eye(3) * (filter_.t_ns - middle_ns) / SECOND_NS
-        step = _step_in_odom(filter_, stride)
         jacobian[:, FOOT_YAW] = -step[1] / 2, step[0] / 2, 0
         # The rule is exact only in a steady walk, where each stride is like the last.
         last = self._last
         steady = last is not None and stride.end_ns - last.end_ns < 2 * SECOND_NS
         unlike_m = math.dist(stride.displacement, last.displacement) if last and steady else 0.5 + stride.length_m / 2
         sigma_m = 0.04 + 0.25 * unlike_m + 0.08 * abs(stride.turn_rad)
-        return filter_.correct(jacobian, foot - camera, (sigma_m, sigma_m, 0.04 + 0.3 * abs(step[2])), GATE)
+        return filter_.correct(jacobian, residual, (sigma_m, sigma_m, 0.04 + 0.3 * abs(step[2])), GATE)
+
+    def _stand_over(self, filter_: Filter) -> None:
+        """Someone who has stopped stands over their feet."""
+        self._stood, (residual, jacobian) = True, _beneath(filter_)
+        filter_.correct(jacobian, residual, (0.12, 0.12, 0.05), GATE)
 
     def _tether(self, filter_: Filter, last: Stride) -> None:
         """With no IMU to bridge the strides, the body is at least never far from the foot."""
@@ -125,6 +127,14 @@ class Footing:
             foot = filter_.state[FOOTPRINT] + about_z(filter_.state[FOOT_YAW]) @ (then.position - last.position)
             jacobian = np.eye(SIZE)[:2] - np.eye(SIZE)[FOOTPRINT][:2]
             filter_.correct(jacobian, (foot - filter_.state[POSITION])[:2], 0.7, GATE)
+
+
+def _beneath(filter_: Filter) -> tuple[Array, Array]:
+    """How far the camera is from its usual place above the last footprint, and the jacobian of that."""
+    jacobian = np.zeros((3, SIZE))
+    jacobian[:, POSITION], jacobian[:, FOOTPRINT] = np.eye(3), -np.eye(3)
+    jacobian[:, FOOT_OFFSET] = -about_z(facing_rad(filter_.rotation))[:, :2]
+    return -jacobian @ filter_.state, jacobian
 
 
 def _middle_ns(stride: Stride) -> int:

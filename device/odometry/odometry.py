@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from device.geometry import GRAVITY_M_S2, Array, about_z, rigid, wrap_angle
+from device.geometry import GRAVITY_M_S2, Array, rigid
 from device.odometry.easing import Easing
-from device.odometry.filter import GYRO_BIAS, POSITION, VELOCITY, YAW, Filter, facing_rad
+from device.odometry.filter import GYRO_BIAS, POSITION, VELOCITY, Filter, facing_rad
 from device.odometry.footing import Footing
 from device.odometry.heading import Heading
 from device.odometry.inertial import Samples
@@ -14,6 +14,7 @@ from device.odometry.level import USUAL_UP, find_up
 from device.odometry.motion import Motion
 from device.odometry.pace import hold_still, is_still, keep_pace
 from device.odometry.sight import UNKNOWN_TILT_RAD, Sight
+from device.odometry.steering import Steering
 from device.odometry.surfels import Surfels, surfels_of
 from device.settings import Settings
 from device.track.stride import FootState, Stride
@@ -27,19 +28,18 @@ LEVELLING_NS = 200_000_000
 PATIENCE_NS = 400_000_000  # for a better source of up
 # Errors that last, which the filter takes for noise: of scale, for each metre, and of the gyroscope's bias.
 SCALE_M2_PER_M, BIAS_LASTS_S = 1e-3, 15.0
+FOOTLESS_DISTRUST = 2.0  # so does the error of a speed that is guessed from the body's bounce
 
 
 class Odometry:
     def __init__(self, settings: Settings) -> None:
         self._samples, self._sight, self._footing = Samples(), Sight(), Footing()
-        self._mount, self._easing = settings.mount, Easing()
+        self._mount, self._easing, self._steering = settings.mount, Easing(), Steering(settings.mount)
         self._heading: Heading | None = None
         self._filter: Filter | None = None
         self._first_ns: int | None = None
         self._depth: DepthImage | None = None
         self._settled_ns = self._framed_ns = 0
-        self._foot_rad: float | None = None
-        self._owed_rad = 0.0
 
     def add_body(self, samples: BodyImu) -> None:
         self._samples.add(samples)
@@ -110,7 +110,7 @@ class Odometry:
         if returned and (up := self._felt_up(t_ns)) is not None:
             filter_.level(up, 0.12)
             self._sight.forget()
-        self._turn_with_foot(filter_, span_s)
+        self._steering.update(filter_, self._footing, span_s, needed=not filter_.inertial and self._blind(t_ns))
 
     def _take_steps(self, filter_: Filter, may_settle: bool) -> None:
         t_ns, before = filter_.t_ns, filter_.state[POSITION].copy()
@@ -123,22 +123,6 @@ class Odometry:
     def _blind(self, t_ns: int) -> bool:
         return self._sight.aligned_ns is None or t_ns - self._sight.aligned_ns > 3 * STEP_NS
 
-    def _turn_with_foot(self, filter_: Filter, span_s: float) -> None:
-        """When nothing else sees the camera turn, it goes round with the foot."""
-        foot = self._footing.latest
-        if foot is None or not self._footing.present(filter_.t_ns):
-            self._foot_rad = None
-        elif foot.at_rest:
-            self._owed_rad += 0 if self._foot_rad is None else wrap_angle(foot.yaw_rad - self._foot_rad)
-            self._foot_rad = foot.yaw_rad
-        if filter_.inertial or not self._blind(filter_.t_ns) or self._foot_rad is None:
-            self._owed_rad = 0.0
-            return
-        turn_rad = self._owed_rad * (1 - math.exp(-span_s / 0.2))
-        self._owed_rad -= turn_rad
-        filter_.rotation = about_z(turn_rad) @ filter_.rotation
-        filter_.restart(YAW, 0.0, 0.012)
-
     def _settle(self, filter_: Filter, span_s: float) -> None:
         """Twice a second: what standing and walking say about speed, and the accounts of drift."""
         t_ns, speed_m_s = filter_.t_ns, math.hypot(*filter_.state[VELOCITY])
@@ -147,7 +131,7 @@ class Odometry:
         elif self._footing.standing(t_ns):
             filter_.observe(VELOCITY, 0.0, 0.5 if filter_.inertial else 0.15)  # the other foot may have set off
         elif filter_.inertial and self._heading:
-            keep_pace(filter_, self._samples, self._heading.heading_rad)
+            keep_pace(filter_, self._samples, self._heading.heading_rad, only_learn=self._footing.present(t_ns))
         if self._blind(t_ns):
             filter_.observe(VELOCITY, 0.0, (5.0, 5.0, 0.25))  # whatever else, the wearer is on foot
             filter_.drift_m2 += span_s * (not filter_.inertial and not self._footing.present(t_ns))
@@ -156,7 +140,7 @@ class Odometry:
             filter_.inertial * up @ filter_.covariance[GYRO_BIAS, GYRO_BIAS] @ up * BIAS_LASTS_S * span_s
         )
         filter_.drift_m2 += SCALE_M2_PER_M * speed_m_s * span_s
-        filter_.settle()
+        filter_.settle(1.0 if self._footing.present(t_ns) else FOOTLESS_DISTRUST)
 
     def _motion(self, filter_: Filter, t_ns: int, state: Array, rotation: Array) -> Motion:
         camera_rad, velocity = facing_rad(rotation), complex(*state[VELOCITY][:2])

@@ -10,7 +10,7 @@ from firmware_bridge.readings import SECOND_NS
 
 STILL_NS, STILL_M_S2, STILL_RAD_S = 600_000_000, 0.12, 0.08
 STRIDE_NS = 1_200_000_000
-STEPPING_M_S2 = 0.2
+STEPPING_M_S2, STEADY_SHARE, STEADY_M_S = 0.2, 0.7, 0.2
 SHAKE_POWER = 0.7  # a body's bounce grows faster than its speed
 
 
@@ -31,20 +31,25 @@ def hold_still(filter_: Filter, samples: Samples, learn_bias: bool) -> None:
         filter_.observe(GYRO_BIAS, rates.mean(axis=0), 0.004, gate=12)
 
 
-def keep_pace(filter_: Filter, samples: Samples, heading_rad: float) -> None:
-    """Learns the wearer's pace while the speed is known, and holds the speed to it while nothing else does."""
+def keep_pace(filter_: Filter, samples: Samples, heading_rad: float, only_learn: bool) -> None:
+    """In a steady walk: learns the wearer's pace while the speed is known, and holds the speed to it when it is not."""
     recent = samples.between(filter_.t_ns - STRIDE_NS, filter_.t_ns)
     if len(recent) < 20:
         return
     up = filter_.rotation[2]
-    shake_m_s2, turn_rad_s = float(np.std(recent[:, :3] @ up)), abs(float(np.mean(recent[:, 3:] @ up)))
-    if shake_m_s2 < STEPPING_M_S2:
+    shakes_m_s2 = [float(half.std()) for half in np.array_split(recent[:, :3] @ up, 2)]
+    if min(shakes_m_s2) < max(STEPPING_M_S2, STEADY_SHARE * max(shakes_m_s2)):
         return
-    ahead, effort = np.array([math.cos(heading_rad), math.sin(heading_rad), 0.0]), shake_m_s2**SHAKE_POWER
-    speed_m_s = ahead @ filter_.moved_since(filter_.t_ns - STRIDE_NS) * SECOND_NS / STRIDE_NS
-    jacobian = np.zeros((1, SIZE))
-    jacobian[0, VELOCITY], jacobian[0, PACE] = ahead, -effort
-    filter_.loosen(PACE, 0.01**2)
+    ahead, shake_m_s2 = np.array([math.cos(heading_rad), math.sin(heading_rad), 0.0]), sum(shakes_m_s2) / 2
+    speed_m_s = float(ahead @ filter_.moved_since(filter_.t_ns - STRIDE_NS)) * SECOND_NS / STRIDE_NS
+    if abs(ahead @ filter_.state[VELOCITY] - speed_m_s) > STEADY_M_S:
+        return
+    effort, jacobian = shake_m_s2**SHAKE_POWER, np.zeros((1, SIZE))
     # Gentle steps may be sideways or on the spot.
-    sigma_m_s = 0.15 + 0.05 / shake_m_s2 + 0.6 * turn_rad_s
+    sigma_m_s = 0.12 + 0.05 / shake_m_s2 + 0.6 * abs(float(np.mean(recent[:, 3:] @ up)))
+    filter_.loosen(PACE, 0.01**2)
+    if only_learn:
+        sigma_m_s = math.hypot(sigma_m_s, 2 * filter_.velocity_sigma_m_s)
+        filter_.restart(PACE, filter_.state[PACE], math.sqrt(filter_.covariance[PACE, PACE]))
+    jacobian[0, VELOCITY], jacobian[0, PACE] = ahead * (not only_learn), -effort
     filter_.correct(jacobian, np.array([filter_.state[PACE] * effort - speed_m_s]), sigma_m_s, gate=9)

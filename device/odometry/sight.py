@@ -14,7 +14,7 @@ from firmware_bridge.readings import SECOND_NS
 
 KEY_SPACING_M, KEY_OVERLAP, KEY_AGE_NS = 0.7, 0.5, 5 * SECOND_NS
 STAMP_SIGMA_S = 0.004
-GATE = 30.0
+GATE, ASKEW_SHARE = 30.0, 0.08
 CUT_SHARE, FULL_VIEW = 0.5, 300  # walking never halves the overlap between two frames with this many patches
 UNKNOWN_TILT_RAD = 0.2
 
@@ -24,7 +24,7 @@ class Sight:
         self._key: Surfels | None = None
         self._key_ns = self._doubted_ns = 0
         self._floor_ns: int | None = None
-        self._last_turn = np.zeros(3)
+        self._last_turn: Array = np.zeros(3)
         self._overlap = 0.0
         self.aligned_ns: int | None = None
         self.cuts = 0
@@ -72,7 +72,9 @@ class Sight:
         pose = found.key_from_camera
         error = np.concatenate([pose[:3, 3] - guess[:3, 3], cv2.Rodrigues(pose[:3, :3] @ guess[:3, :3].T)[0][:, 0]])
         turning_m = np.linalg.norm(found.directions[:, 3:], axis=1) * STAMP_SIGMA_S * filter_.rate_rad_s
-        sigmas = found.sigmas + 0.001 + 0.004 * math.hypot(*away) + turning_m
+        # The measured directions are a little askew, and would seem to say something of the others.
+        askew_m = ASKEW_SHARE * math.sqrt(variances[:3].max()) * (len(found.sigmas) < 6)
+        sigmas = found.sigmas + 0.001 + 0.004 * math.hypot(*away) + turning_m + askew_m
         if filter_.correct(found.directions @ jacobian, found.directions @ error, sigmas, GATE):
             self.aligned_ns = self._doubted_ns = filter_.t_ns
             self._last_turn = error[3:]

@@ -1,0 +1,76 @@
+"""Depth alignment on real sequences beside OpenCV's, and the whole odometry on a simulated walk."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from calibration.sequence import read_sequence
+from device.geometry import Transform, invert, separation
+from device.odometry.align import align
+from device.odometry.surfels import surfels_of
+from firmware_bridge.camera import DepthImage
+from firmware_bridge.readings import SECOND_NS
+from workbench.bench.measurement import Measurement, cpu_seconds
+from workbench.simulator.drill import walk_drill
+
+SEQUENCES = ("lounge/query", "fr1_office/map")
+PEER = "OpenCV's depth odometry"
+RIGHT_M, RIGHT_RAD = 0.05, math.radians(2)
+
+Steps = list[Transform | None]  # each frame's pose in the one before
+
+
+def measure(data: Path) -> list[Measurement]:
+    rows = [row for name in SEQUENCES for row in _alignment(data / "vision" / name, f"{name}, real")]
+    drill, source = walk_drill("chest", seed=0), "a blank corridor, simulated"
+    motions = drill.motions()
+    cost_ms = 1000 * cpu_seconds(drill.motions) * SECOND_NS / motions[-1].t_ns
+    turned = next(motion for motion in motions if motion.t_ns >= 22 * SECOND_NS)
+    return [
+        *rows,
+        Measurement("odometry with the foot tracker", source, "CPU ms for each second", cost_ms),
+        Measurement("odometry's error over 20 m", source, "m", drill.slip_m(motions[0], turned)),
+    ]
+
+
+def _alignment(folder: Path, source: str) -> list[Measurement]:
+    shots = [(shot.depth(), shot.world_from_camera) for shot in read_sequence(folder)]
+    depths, poses = zip(*((depth, pose) for depth, pose in shots if depth and pose is not None), strict=True)
+    truth = [invert(before) @ after for before, after in pairwise(poses)]
+
+    def cost_and_misses(method: Callable[[list[DepthImage]], Steps]) -> tuple[float, float]:
+        work = partial(method, list(depths))
+        errors = [
+            (math.inf, 0) if step is None else separation(step, true) for step, true in zip(work(), truth, strict=True)
+        ]
+        missed = np.mean([metres > RIGHT_M or radians > RIGHT_RAD for metres, radians in errors])
+        return 1000 * cpu_seconds(work, repeats=1) / len(truth), 100 * float(missed)
+
+    (our_ms, our_misses), (peer_ms, peer_misses) = cost_and_misses(_ours), cost_and_misses(_opencv)
+    return [
+        Measurement("align a depth frame", source, "CPU ms", our_ms, PEER, peer_ms),
+        Measurement("steps over 5 cm or 2 degrees wrong", source, "%", our_misses, PEER, peer_misses),
+    ]
+
+
+def _ours(depths: list[DepthImage]) -> Steps:
+    found = (align(key, seen, np.eye(4)) for key, seen in pairwise(map(surfels_of, depths)))
+    return [alignment.key_from_camera if alignment else None for alignment in found]
+
+
+def _opencv(depths: list[DepthImage]) -> Steps:
+    """Its limits on range and on the size of a step are opened to match ours; the rest are its defaults."""
+    settings = cv2.OdometrySettings()
+    settings.setCameraMatrix(depths[0].intrinsics.matrix.astype(np.float32))
+    settings.setMaxDepth(7)
+    settings.setMaxTranslation(0.5)
+    settings.setMaxRotation(30)
+    odometry = cv2.Odometry(cv2.OdometryType_DEPTH, settings, cv2.OdometryAlgoType_COMMON)
+    metres = (np.where(depth.millimetres, depth.millimetres / 1000, np.nan).astype(np.float32) for depth in depths)
+    steps = (odometry.compute(seen, key) for key, seen in pairwise(metres))
+    return [np.asarray(pose, float) if found else None for found, pose in steps]
