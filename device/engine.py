@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 
 from device.cues.cue import Cue
-from device.cues.table import stops_the_wearer
+from device.cues.table import in_words, stops_the_wearer
+from device.dialogue.dialogue import Dialogue
 from device.fusion.fusion import Fusion
 from device.geometry import Transform
 from device.guide.guide import Guide
@@ -17,7 +18,7 @@ from device.odometry.odometry import Odometry
 from device.settings import Settings
 from device.site.model import Site
 from device.track.tracker import FootTracker
-from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, Cancel, FootImu, GoTo, Reading, Tick
+from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, Condition, FootImu, Reading, Request, Tick
 
 FIX_TIMEOUT_NS = 3 * SECOND_NS  # after this a request is taken as lost, with the process that had it
 
@@ -35,14 +36,26 @@ class Engine:
         self._has_site, self._settings = site is not None, settings
         self._health, self._foot, self._odometry, self._fusion = Health(), FootTracker(), Odometry(settings), Fusion()
         self._detector, self._warnings, self._guide = HazardDetector(settings), Warnings(), Guide(site)
+        self._dialogue = Dialogue(site, self._guide, self._health)
         self._now_ns = 0
         self._fix_asked_ns: int | None = None
-        self._walks_blind = False
         self.motion: Motion | None = None
         self.estimate: Estimate | None = None
 
+    @property
+    def destination(self) -> str | None:
+        return self._dialogue.destination
+
     def step(self, message: Reading | FixResult) -> list[Cue | FixRequest]:
         """Whoever runs the engine answers each `FixRequest`, later, with a `FixResult`."""
+        outputs = self._answer(message)
+        for index, output in enumerate(outputs):
+            if isinstance(output, Cue):
+                self._dialogue.overhear(output)
+                outputs[index] = in_words(output) if "vibration_lost" in self._health.faults else output
+        return outputs
+
+    def _answer(self, message: Reading | FixResult) -> list[Cue | FixRequest]:
         match message:
             case Tick(t_ns):
                 return [*self._tick(t_ns)]
@@ -60,29 +73,26 @@ class Engine:
             case FixResult():
                 self._fix_asked_ns = None
                 self._fusion.add(message)
-            case GoTo(t_ns, place):
-                # Whoever asks after being told that the camera is out chooses to go by the map and their cane.
-                self._walks_blind = self._health.is_blind
-                return [*self._guide.go_to(max(t_ns, self._now_ns), place)]
-            case Cancel(t_ns):
-                return [*self._guide.cancel(max(t_ns, self._now_ns))]
+            case _ if isinstance(message, Request | Condition):
+                return [*self._told(self._dialogue.take(message, max(message.t_ns, self._now_ns)))]
         return []
 
     def _tick(self, now_ns: int) -> list[Cue]:
         self._now_ns = now_ns
-        cues = self._told(self._health.tick(now_ns))
-        self._walks_blind &= self._health.is_blind
+        cues = self._told(self._health.tick(now_ns) + self._dialogue.tick(now_ns, self.motion))
         if (latest := self._odometry.at(now_ns)) is None:
             return cues
         self.motion = motion = replace(latest, t_ns=now_ns)
         belief = self._fusion.belief(latest)
-        self.estimate = belief and Estimate(
-            now_ns, belief.site_from_odom @ motion.odom_from_camera, belief.sigma_m, belief.sure
-        )
+        self.estimate = None
+        if belief:
+            self.estimate = Estimate(
+                now_ns, belief.site_from_odom @ motion.odom_from_camera, belief.sigma_m, belief.sure
+            )
         self._guide.locate(motion, belief)
         if self._health.is_blind:
             cues += self._warn(motion)
-        if not self._health.is_blind or self._walks_blind:
+        if not self._health.is_blind or self._dialogue.walks_blind:
             cues += self._guide.update(motion)
         return cues
 
@@ -110,7 +120,7 @@ class Engine:
         guide, hazards = self._guide, self._detector.hazards(motion.position, motion.heading_rad)
         if (wearer := guide.on_plan(motion)) and guide.terrain:
             hazards = with_mapped(hazards, guide.terrain.floor, wearer, self._settings)
-        steered = guide.is_steering and (self._walks_blind or not self._health.is_blind)
+        steered = guide.is_steering and (self._dialogue.walks_blind or not self._health.is_blind)
         cues = self._told(self._warnings.update(motion, hazards, steered, guide.expects))
         if not guide.has_destination and any(map(stops_the_wearer, cues)):
             cues += way_round(motion, self._detector.ground_plan())

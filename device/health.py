@@ -10,6 +10,7 @@ from firmware_bridge.readings import SECOND_NS, CameraFrame, ImuSamples
 QUIET_NS = 7 * SECOND_NS // 10
 PATIENCE_NS = {"pod_loose": 3 * SECOND_NS}  # the tracker needs a stride or two to pick up after a gap
 STARTING_NS = 2 * SECOND_NS
+LONGEST_TICK_NS = SECOND_NS // 4
 RECOVERED_NS = SECOND_NS // 2
 LEAST_DEPTH_SHARE = 0.03
 DARK_GREY = 18.0
@@ -21,10 +22,28 @@ PARTS = {
     "foot sensor": ("pod_lost", "pod_garbled", "pod_loose"),
     "motion sensor": ("body_imu_lost",),
 }
+# What only a device has. The engine hears nothing from these, so it is told when one fails.
+REPORTED_PARTS = {
+    "guide": ("engine_lost",),
+    "headset": ("sound_lost",),
+    "vibration": ("vibration_lost",),
+    "keypad": ("buttons_lost",),
+    "place finder": ("locator_lost",),
+    "self-repair": ("supervisor_lost",),
+    "battery gauge": ("battery_lost",),
+    "microphone": ("microphone_lost",),
+    "speech recogniser": ("recogniser_lost",),
+    "voice": ("synthesiser_lost",),
+    "recorder": ("recorder_lost",),
+    "thermometer": ("vitals_lost",),
+    "map": ("site_unreadable",),
+    "settings file": ("settings_unreadable",),
+}
+EVERY_PART = PARTS | REPORTED_PARTS
 
 
 class Health:
-    """Every fault is the want of some proof of health: it begins when that proof has not come for a while."""
+    """A fault begins when it is reported, or when the proof of its absence has not come for a while."""
 
     def __init__(self) -> None:
         self._now_ns: int | None = None
@@ -32,6 +51,17 @@ class Health:
         self._faults: dict[str, tuple[str, int]] = {}  # by part: the fault, and when it was last there
         self._last_depth, self._last_colour = b"", b""
         self._is_lit = True
+        self._reported: set[str] = set()
+        self._unproved = {fault for faults in PARTS.values() for fault in faults}
+
+    @property
+    def faults(self) -> list[str]:
+        return [fault for fault, _ in self._faults.values()]
+
+    @property
+    def is_known(self) -> bool:
+        """Whether every sensor has by now shown itself to be sound, or been found at fault."""
+        return all(part in self._faults or self._unproved.isdisjoint(faults) for part, faults in PARTS.items())
 
     @property
     def is_blind(self) -> bool:
@@ -41,6 +71,10 @@ class Health:
         """There is fresh proof that these faults are absent."""
         if self._now_ns is not None:
             self._proved_ns.update({fault: max(self._now_ns, self._proved_ns[fault]) for fault in faults})
+            self._unproved.difference_update(faults)
+
+    def report(self, fault: str) -> None:
+        self._reported.add(fault)
 
     def accepts_frame(self, frame: CameraFrame) -> bool:
         """A repeated image is refused: it would say that nothing has moved."""
@@ -74,13 +108,17 @@ class Health:
     def tick(self, now_ns: int) -> list[Cue]:
         if self._now_ns is None:
             self._proved_ns = {fault: now_ns + STARTING_NS - QUIET_NS for faults in PARTS.values() for fault in faults}
+        elif (stalled_ns := now_ns - self._now_ns - LONGEST_TICK_NS) > 0:  # that is not the sensors' fault
+            self._proved_ns = {fault: proved_ns + stalled_ns for fault, proved_ns in self._proved_ns.items()}
         self._now_ns, cues = now_ns, []
-        for part, faults in PARTS.items():
+        reported, self._reported = self._reported, set()
+        for part, faults in EVERY_PART.items():
             # A lesser fault waits a little longer, so that the one which explains it is named first.
             overdue = (
                 f
                 for rank, f in enumerate(faults)
-                if now_ns - self._proved_ns[f] > PATIENCE_NS.get(f, QUIET_NS) + rank * 10_000_000
+                if f in reported
+                or now_ns - self._proved_ns.get(f, now_ns) > PATIENCE_NS.get(f, QUIET_NS) + rank * 10_000_000
             )
             fault, (told, last_ns) = next(overdue, None), self._faults.get(part, ("", 0))
             if fault:

@@ -26,6 +26,11 @@ def _then(first: Pattern, second: Pattern) -> Pattern:
     return first + tuple(replace(pulse, start_ms=pulse.start_ms + length_ms(first) + 120) for pulse in second)
 
 
+def _both_sides(*starts_ms: int) -> Pattern:
+    """A reply to a button, which cannot be taken for a direction."""
+    return tuple(Pulse(motor, start_ms, 50, SOFT) for start_ms in starts_ms for motor in MOTORS[::2])
+
+
 _STOP = tuple(Pulse(motor, 0, 300, 1.0) for motor in MOTORS)
 _FALLING = tuple(Pulse(MOTORS[index % 3], 70 * index, 70, 1.0) for index in range(9))
 _FAULT = tuple(Pulse(motor, start_ms, 350, 0.8) for start_ms in (0, 550) for motor in ("left", "right"))
@@ -33,6 +38,7 @@ _HEIGHTS_MS = {"head": (40, 40, 40, 40, 40), "body": (180, 180), "ground": (350,
 
 _WARNINGS: dict[str, Pattern] = {
     "fault": _FAULT,
+    "no sound": _then(_FAULT, _rhythm("centre", 0.8, 700)),
     **{f"drop {motor}": _then(_FALLING, _rhythm(motor, 1.0, 200)) for motor in MOTORS},
     **{f"{kind} {motor}": _rhythm(motor, 1.0, *rhythm) for kind, rhythm in _HEIGHTS_MS.items() for motor in MOTORS},
 }
@@ -46,6 +52,8 @@ PATTERNS: dict[str, Pattern] = {
     "steps": _rhythm("centre", SOFT, 60, 60, 60),
     "turn done": _rhythm("centre", SOFT, 80),
     "arrived": _rhythm("centre", SOFT, 100, 100, 100, 400),
+    "listening": _both_sides(0),
+    "noted": _both_sides(0, 110),
     **{f"turn {side}": _rhythm(side, SOFT, 350) for side in MOTORS[::2]},
     **{f"bear {side} {taps}": _rhythm(side, SOFT, *[50] * taps) for side in MOTORS[::2] for taps in (1, 2, 3)},
     **_WARNINGS,
