@@ -77,10 +77,13 @@ def read_depth(path: Path, intrinsics: Intrinsics, units_per_m: float) -> DepthI
 
 
 def _listing(path: Path) -> Iterator[tuple[int, Path]]:
+    earlier: dict[int, str] = {}
     for where, t_ns, name in tum.stamped_rows(path) if path.exists() else ():
         image = path.parent / name.replace("\\", "/")
         if not image.is_file():
             raise InputError(f"{where}: there is no image '{name}'; restore it or remove the line")
+        if earlier.setdefault(t_ns, name) != name:
+            raise InputError(f"{where}: '{name}' has the same time as '{earlier[t_ns]}'; give stamps more decimals")
         yield t_ns, image
 
 

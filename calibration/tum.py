@@ -1,7 +1,7 @@
 """The text files of the TUM RGB-D layout: stamped listings and trajectories."""
 
 from collections.abc import Iterable, Iterator
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,8 @@ from scipy.spatial.transform import Rotation
 from device.geometry import Array, Transform, rigid
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import SECOND_NS
+
+LATEST_S = 9e9  # 64 bits of nanoseconds
 
 
 def rows(path: Path) -> Iterator[tuple[str, str]]:
@@ -25,9 +27,11 @@ def stamped_rows(path: Path) -> Iterator[tuple[str, int, str]]:
         stamp = text.replace(",", " ").split(maxsplit=1)[0] if text.strip(", \t") else text
         try:
             # Decimal, because a float cannot hold a Unix time to the microsecond and give it back unchanged.
-            t_ns = int(Decimal(stamp) * SECOND_NS)
-        except (InvalidOperation, ValueError, OverflowError):
-            raise InputError(f"{where}: '{stamp}' is not a time in seconds; start comments with #") from None
+            t_ns = int(Decimal(stamp) * SECOND_NS) if abs(float(stamp)) < LATEST_S else None
+        except (ArithmeticError, ValueError):
+            t_ns = None
+        if t_ns is None:
+            raise InputError(f"{where}: {stamp[:40]!r} is not a time in seconds; convert it, or start a comment with #")
         yield where, t_ns, text.removeprefix(stamp).strip(", \t")
 
 

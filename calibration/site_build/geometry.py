@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 from tqdm import tqdm
 
 from calibration.sequence import Shot
@@ -47,5 +48,5 @@ def build_geometry(walks: Sequence[Sequence[Shot]], levels: Sequence[Level]) -> 
     return Voxels(VOXEL_M, indices[np.lexsort(indices.T[::-1])]), tuple(floors)
 
 
-def _stands_on(eye_m: Array, level: Level) -> Array:
+def _stands_on(eye_m: Array, level: Level) -> NDArray[np.bool_]:
     return (eye_m > level.height_m + 0.5) & (eye_m < level.height_m + STOREY_M + 0.3)

@@ -13,7 +13,7 @@ from calibration.site_build.views import View
 from device.geometry import Array, Transform, apply, rigid
 
 RANGE_M = 4.0
-PATCH_PIXELS = 8
+PATCHES_ACROSS = 40
 CAMERA_HEIGHTS_M = (0.9, 2.2)  # lower than this, the surface is more likely a desk than a floor
 FLOOR_TOLERANCE_M = 0.08
 STOREY_M = 2.0
@@ -44,7 +44,9 @@ def find_levels(views: Iterable[View], poses: Array) -> tuple[Transform, list[Le
     ground = _ground(patches, up)
     if len(ground):
         up = _fit_floor(_storeys(ground, up)[0], up)
-    site_from_source = rigid(_upright(_snap(up, ground, tolerance_deg=3.0 if measured else 45.0)))
+    # From one spot, a tilt cannot be told from the depth camera's own distortion.
+    moved = np.ptp(poses[:, :3, 3], axis=0).max() > 1.5
+    site_from_source = rigid(_upright(_snap(up, ground if moved else ground[:0], 6.0 if measured else 45.0)))
     ground = apply(site_from_source, ground)
     levels = [Level(round(_mode(storey[:, 2]), 3), storey) for storey in _storeys(ground, np.array([0.0, 0.0, 1.0]))]
     return site_from_source, sorted(levels, key=lambda level: level.height_m)
@@ -55,16 +57,21 @@ def _no_patches() -> tuple[Array, Array, Array]:
 
 
 def _patches(view: View) -> tuple[Array, Array, Array]:
-    size, (fx, fy, cx, cy) = PATCH_PIXELS, view.optics
+    size, (fx, fy, cx, cy) = max(2, max(view.millimetres.shape) // PATCHES_ACROSS), view.optics
     rows, columns = (side // size for side in view.millimetres.shape)
     if min(rows, columns) < 3:
         return _no_patches()
-    metres = view.millimetres[: rows * size, : columns * size].astype(np.float32) / 1000
-    # A plane's inverse depth is linear across the image, so its mean lies on the plane. Holes spread as NaN.
-    inverse = 1 / np.where((metres > 0) & (metres < RANGE_M), metres, np.nan)
-    depth = 1 / cv2.resize(inverse, (columns, rows), interpolation=cv2.INTER_AREA)
-    v, u = np.mgrid[:rows, :columns] * size + (size - 1) / 2
-    points = np.dstack([(u - cx) / fx * depth, (v - cy) / fy * depth, depth])
+    millimetres = view.millimetres[: rows * size, : columns * size]
+    seen = ((millimetres > 0) & (millimetres < 1000 * RANGE_M)).astype(np.float32)
+    v, u = np.indices(seen.shape, np.float32, sparse=True)
+    # A plane's inverse depth is linear across the image, so its mean over any pixels lies on the plane.
+    share, u, v, inverse = (
+        cv2.resize(seen * values, (columns, rows), interpolation=cv2.INTER_AREA).astype(float)
+        for values in (1, u, v, np.float32(1000) / np.maximum(millimetres, 1))
+    )
+    share[share < 0.3] = np.nan
+    depth = share / inverse
+    points = np.dstack([(u / share - cx) / fx * depth, (v / share - cy) / fy * depth, depth])
     normals = np.cross(points[2:, 1:-1] - points[:-2, 1:-1], points[1:-1, 2:] - points[1:-1, :-2])
     lengths = np.linalg.norm(normals, axis=-1, keepdims=True)
     whole = np.isfinite(depth[1:-1, 1:-1]) & (lengths[..., 0] > 0)

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.readings import SECOND_NS
 
 COLUMNS = "name,x,y,z or name,t"
+UNIT = re.compile(r"( ?\([ms]\)|_[ms])$")
 NEAREST_POSE_S = 1.0
 
 
@@ -54,7 +56,7 @@ def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     """The line after the header, the separator and the columns. A title may come first."""
     for number, line in enumerate(lines[:20], 1):
         for delimiter in ",;\t":
-            header = [name_key(cell).strip('"') for cell in line.split(delimiter)]
+            header = [UNIT.sub("", name_key(cell).strip('"')) for cell in line.split(delimiter)]
             if {"name", "x", "y", "z"} <= set(header) or {"name", "t"} <= set(header):
                 if any(header.count(column) > 1 for column in ("name", *"xyzt")):
                     raise InputError(f"{path}, line {number} names a column twice; use {COLUMNS}")

@@ -29,6 +29,10 @@ def walkable_floor(votes: FloorVotes, surfaces: Array, paths: list[Array]) -> Gr
     free = ((votes.floor > 0) | walked) & ~obstacle & ~drop
     hole = (votes.lower_views >= 4) & ~free  # too small to be stairs, but no view has found floor there
     free |= _gaps(free, obstacle | drop | hole)
+    # One noisy view can carry the floor a cell past its edge, whether or not anything was seen beyond.
+    drop = ndimage.binary_dilation(drop) & ~obstacle
+    unseen = ndimage.binary_opening(~free & ~obstacle, np.ones((5, 5), bool))
+    free &= ~drop & (walked | ~ndimage.binary_dilation(unseen, EIGHT_WAYS))
     # Noise leaves specks of floor behind walls.
     free = ndimage.binary_propagation(free & (walked | _interior(free, 0.25)), mask=free)
 

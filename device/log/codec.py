@@ -17,7 +17,7 @@ from firmware_bridge.readings import SECOND_NS, CameraFrame, ImuSamples, Tick
 Message = tuple[str, int, bytes]  # topic, stamp, data
 
 _encode_json = msgspec.json.Encoder(enc_hook=lambda number: number.item()).encode  # NumPy's scalars
-_DECODERS = {topic: msgspec.json.Decoder(kind).decode for topic, kind in topics.JSON_TYPES.items()}
+_DECODERS: dict[str, Any] = {topic: msgspec.json.Decoder(kind).decode for topic, kind in topics.JSON_TYPES.items()}
 
 
 def encode(item: Item) -> Iterator[Message]:

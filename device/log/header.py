@@ -18,6 +18,7 @@ class LogHeader:
     settings: Settings = field(default_factory=Settings)
     site: str | None = None  # relative to the log's folder, so that the two can be moved together
     simulated: bool = False
+    images: bool = True  # False when the camera's frames were left out, as they are on a device by default
     format: int = FORMAT
 
     def site_folder(self, log: Path) -> Path | None:
@@ -26,7 +27,7 @@ class LogHeader:
 
 def site_beside(log: Path, site: Path | None) -> str | None:
     """The `site` for the header of a log that will be written at `log`."""
-    return site and Path(os.path.relpath(site.resolve(), log.resolve().parent)).as_posix()
+    return Path(os.path.relpath(site.resolve(), log.resolve().parent)).as_posix() if site else None
 
 
 def header_record(header: LogHeader) -> dict[str, str]:

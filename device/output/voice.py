@@ -68,11 +68,18 @@ class Voice:
         """Mono samples from -1 to 1 at `rate_hz`, without the silence around them. They are shared: do not write."""
         return self._remembered(text)
 
+    def stored(self, text: str) -> Samples | None:
+        """The phrase if it was rendered ahead. This never loads the model."""
+        try:
+            return np.load(path) if (path := self._path(text)) else None
+        except (OSError, EOFError, ValueError):  # absent, or torn by a power cut
+            return None
+
     def render_ahead(self, texts: Iterable[str]) -> None:
         """Store phrases in the cache folder, or in memory where there is none."""
         for text in texts:
             samples = self.speak(text)
-            if (path := self._stored(text)) and not path.exists():
+            if (path := self._path(text)) and self.stored(text) is None:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 np.save(unfinished := path.with_suffix(".part.npy"), samples)
                 unfinished.replace(path)
@@ -95,9 +102,7 @@ class Voice:
         return self._piper
 
     def _samples(self, text: str) -> Samples:
-        try:
-            samples = np.load(path) if (path := self._stored(text)) else self._synthesised(text)
-        except (OSError, EOFError, ValueError):  # not rendered ahead, or torn by a power cut
+        if (samples := self.stored(text)) is None:
             samples = self._synthesised(text)
         samples.flags.writeable = False
         return samples
@@ -110,7 +115,7 @@ class Voice:
         loud, margin = np.flatnonzero(np.abs(samples) > SILENT), round(MARGIN_S * self.rate_hz)
         return samples[max(loud[0] - margin, 0) : loud[-1] + margin] if len(loud) else samples[:0]
 
-    def _stored(self, text: str) -> Path | None:
+    def _path(self, text: str) -> Path | None:
         return (
             self._cache and self._cache / f"{hashlib.sha256(repr((self._model.name, text)).encode()).hexdigest()}.npy"
         )

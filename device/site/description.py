@@ -1,7 +1,6 @@
 """site.toml: the part of a site that a technician edits."""
 
 import json
-import math
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -18,21 +17,35 @@ SURVEY_PATTERN = r"survey-[0-9a-f]{16}"
 LARGEST_FILE_BYTES = 4_000_000
 LONGEST_NAME = 200
 
+Metres = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
+Point = tuple[Metres, Metres]
+
 
 class FloorEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
-    height_m: float
+    height_m: Metres
     grid: Annotated[str, msgspec.Meta(pattern=r"^floor-\d+$")]
 
 
 class PlaceEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     floor: str
-    x_m: float
-    y_m: float
+    x_m: Metres
+    y_m: Metres
 
     def place(self) -> Place:
         return Place(self.name, self.floor, self.x_m, self.y_m)
+
+
+class GlassEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    floor: str
+    from_m: Point
+    to_m: Point
+
+
+class DropEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    floor: str
+    corners_m: Annotated[tuple[Point, ...], msgspec.Meta(min_length=3)]
 
 
 class Description(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,6 +54,8 @@ class Description(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     survey: Annotated[str, msgspec.Meta(pattern=f"^{SURVEY_PATTERN}$")]
     floors: tuple[FloorEntry, ...] = ()
     places: tuple[PlaceEntry, ...] = ()
+    glass: tuple[GlassEntry, ...] = ()
+    drops: tuple[DropEntry, ...] = ()
 
 
 def read_description(path: Path) -> Description:
@@ -70,14 +85,12 @@ def check_description(description: Description, where: str) -> None:
             if counts[name_key(name)] > 1:
                 raise InputError(f"{where}: two {kind}s are called {name!r}; rename one")
     floor_names = [floor.name for floor in floors]
-    for floor in floors:
-        if not math.isfinite(floor.height_m):
-            raise InputError(f"{where}: floor {floor.name!r} has no finite height_m; give it in metres")
-    for place in places:
-        if place.floor not in floor_names:
-            raise InputError(f"{where}: place {place.name!r} is on floor {place.floor!r}; use one of {floor_names}")
-        if not math.isfinite(place.x_m + place.y_m):
-            raise InputError(f"{where}: place {place.name!r} has no finite x_m and y_m; give them in metres")
+    on_floors = [(f"place {place.name!r}", place.floor) for place in places]
+    on_floors += [("a pane of glass", pane.floor) for pane in description.glass]
+    on_floors += [("a drop", drop.floor) for drop in description.drops]
+    for thing, floor_name in on_floors:
+        if floor_name not in floor_names:
+            raise InputError(f"{where}: {thing} is on floor {floor_name!r}; use one of {floor_names}")
 
 
 def description_text(description: Description) -> str:
@@ -85,15 +98,17 @@ def description_text(description: Description) -> str:
     lines = [
         "# A Handrail site. Edit names, floors and places; a rebuild keeps your edits. Positions are metres, z up.",
         "# Leave `format`, `survey` and `grid` as they are: they name the files beside this one.",
+        "# Add what the survey cannot see: [[glass]] with floor, from_m = [x, y] and to_m = [x, y];",
+        "# [[drops]] with floor and corners_m = [[x, y], [x, y], [x, y], ...].",
         *(f"{key} = {_value(getattr(description, key))}" for key in ("format", "name", "survey")),
     ]
-    for table, entries in (("floors", description.floors), ("places", description.places)):
-        for entry in entries:
+    for table in ("floors", "places", "glass", "drops"):
+        for entry in getattr(description, table):
             lines += ["", f"[[{table}]]"]
             lines += [f"{key} = {_value(value)}" for key, value in msgspec.structs.asdict(entry).items()]
     return "\n".join(lines) + "\n"
 
 
-def _value(value: str | float) -> str:
-    # JSON's strings and numbers are TOML's too, except that TOML also wants DEL escaped.
+def _value(value: object) -> str:
+    # JSON's strings, numbers and arrays are TOML's too, except that TOML also wants DEL escaped.
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from device.geometry import Transform, apply
-from device.site.description import Description, FloorEntry, PlaceEntry
+from device.site.description import Description, DropEntry, FloorEntry, GlassEntry, PlaceEntry, Point
 from device.site.model import name_key
 from firmware_bridge.errors import InputError
 
@@ -25,25 +25,33 @@ def keep_edits(built: Description, edited: Description, rebuilt: Description, ne
         raised_m = floor.height_m - heights_m[floor.name]
         floors[match.grid] = replace(match, name=name, height_m=match.height_m + raised_m)
 
+    def moved(floor: str, *points: Point) -> tuple[str, tuple[Point, ...]]:
+        if floor not in grid_of:
+            raise InputError(
+                f"site.toml has edits on {floor!r}, which the new survey did not find; "
+                "remove them, or build into another folder"
+            )
+        in_new = apply(new_from_old, np.array([(*point, heights_m[floor]) for point in points])).round(6)
+        return floors[grid_of[floor]].name, tuple((x_m, y_m) for x_m, y_m, _ in in_new.tolist())
+
     renamed = {floor.name: floors[floor.grid].name for floor in rebuilt.floors}
     places = {name_key(place.name): replace(place, floor=renamed[place.floor]) for place in rebuilt.places}
     was, now = _by_identity(built), _by_identity(edited)
-    for identity, place in was.items():
-        if identity not in now:
-            places.pop(name_key(place.name), None)
+    for identity in was.keys() - now.keys():
+        places.pop(name_key(identity.name), None)
     for identity, place in now.items():
-        if identity in was:
-            continue
-        if place.floor not in grid_of:
-            raise InputError(
-                f"the edited place {place.name!r} is on {place.floor!r}, which the new survey did not find; "
-                "remove it from site.toml, or build into another folder"
-            )
-        x_m, y_m, _ = apply(new_from_old, np.array([place.x_m, place.y_m, heights_m[place.floor]])).round(6).tolist()
-        places[name_key(place.name)] = PlaceEntry(place.name, floors[grid_of[place.floor]].name, x_m, y_m)
-
-    name = rebuilt.name if edited.name == built.name else edited.name
-    return replace(rebuilt, name=name, floors=tuple(floors.values()), places=tuple(places.values()))
+        if identity not in was:
+            floor_name, (point,) = moved(place.floor, (place.x_m, place.y_m))
+            places[name_key(place.name)] = PlaceEntry(place.name, floor_name, *point)
+    panes = [moved(pane.floor, pane.from_m, pane.to_m) for pane in edited.glass]
+    return replace(
+        rebuilt,
+        name=rebuilt.name if edited.name == built.name else edited.name,
+        floors=tuple(floors.values()),
+        places=tuple(places.values()),
+        glass=tuple(GlassEntry(floor_name, *ends) for floor_name, ends in panes),
+        drops=tuple(DropEntry(*moved(drop.floor, *drop.corners_m)) for drop in edited.drops),
+    )
 
 
 def _floor_at(description: Description, height_m: float) -> FloorEntry | None:

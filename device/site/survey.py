@@ -10,6 +10,7 @@ import numpy as np
 from device.grid import Grid
 from device.locate.visual_map import load_visual_map, save_visual_map
 from device.site.description import FORMAT, Description, FloorEntry, PlaceEntry
+from device.site.markings import with_markings
 from device.site.model import Floor, Site, Voxels
 from firmware_bridge.errors import InputError
 
@@ -75,7 +76,7 @@ def read_site(folder: Path, description: Description) -> Site:
             raise InputError(f"{folder.parent}: floor {floor.name!r} has the grid {floor.grid!r}; use one of {grids}")
         with np.load(folder / f"{floor.grid}.npz") as arrays:
             grid = Grid(arrays["origin_m"], float(arrays["cell_m"]), arrays["cells"])
-        floors.append(Floor(floor.name, floor.height_m, grid))
+        floors.append(Floor(floor.name, floor.height_m, with_markings(grid, floor.name, description, folder.parent)))
     with np.load(folder / "voxels.npz") as arrays:
         voxels = Voxels(float(arrays["size_m"]), arrays["indices"])
     return Site(

@@ -60,11 +60,15 @@ def _verdict(result: "Replay") -> str:
 
     figures = result.figures()
     lines = [f"{len(result.cues)} cues in {figures['duration_s']:.1f} s, and {figures['distance_m']:.1f} m tracked."]
-    if result.has_site:
+    if "fixes" in figures:
         lines.append("{fixes} camera fixes; sure of the position for {sure_share:.0%} of the time.".format(**figures))
     if not result.complete:
         lines.append("The log is cut short or damaged, and was replayed as far as it goes.")
-    if not result.recorded:
+    if not result.images:
+        lines.append(
+            "The log holds no images, so these are the cues that it recorded; only the foot was tracked again."
+        )
+    elif not result.recorded:
         lines.append("The log holds no cues to compare with.")
     elif difference := result.first_difference():
         lines.append("The cues differ from those recorded, first here:")

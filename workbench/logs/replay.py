@@ -36,6 +36,7 @@ class Replay:
     distance_m: float = 0.0
     has_site: bool = False
     complete: bool = False
+    images: bool = True  # without them the engine cannot say what it said, so cues and estimates are those recorded
 
     def first_difference(self) -> tuple[Cue | None, Cue | None] | None:
         """The first recorded and replayed cues that differ."""
@@ -45,13 +46,18 @@ class Replay:
 
     def figures(self) -> dict[str, Any]:
         sure = sum(point.sure for point in self.estimates)
-        located = {"fixes": self.fixes, "sure_share": round(sure / max(self.ticks, 1), 3)} if self.has_site else {}
+        located = (
+            {"fixes": self.fixes, "sure_share": round(sure / max(self.ticks, 1), 3)}
+            if self.has_site and self.images
+            else {}
+        )
         return {
             "duration_s": round((self.end_ns - (self.start_ns or 0)) / SECOND_NS, 3),
             "distance_m": round(self.distance_m, 2),
             **located,
             "log_complete": self.complete,
-            "same_as_recorded": self.first_difference() is None if self.recorded else None,
+            "has_images": self.images,
+            "same_as_recorded": self.first_difference() is None if self.recorded and self.images else None,
         }
 
     def record(self, title: str) -> WalkRecord:
@@ -68,15 +74,21 @@ class _CountingEngine(Engine):
 
 
 def replay(log: Log, site: Site | None) -> Replay:
-    runner, result = InlineRunner(site, log.header.settings), Replay(has_site=site is not None)
+    runner, result = (
+        InlineRunner(site, log.header.settings),
+        Replay(has_site=site is not None, images=log.header.images),
+    )
     runner.engine = engine = _CountingEngine(site, log.header.settings)
     last_stride = None
     for item in tqdm(log, "Replaying", unit=" items", disable=None, leave=False):
         if isinstance(item, Cue):
             result.recorded.append(item)
         elif isinstance(item, LoggedPose):
+            x_m, y_m = item.site_from_camera[:2, 3].tolist()
             if item.name == "truth":
-                result.truth.append(TruePoint(item.t_ns, *item.site_from_camera[:2, 3].tolist()))
+                result.truth.append(TruePoint(item.t_ns, x_m, y_m))
+            elif not result.images and result.has_site:
+                result.estimates.append(EstimatedPoint(item.t_ns, x_m, y_m, 0.0, True))
         else:
             result.cues += runner.feed(item)
         if isinstance(item, GoTo):
@@ -92,6 +104,7 @@ def replay(log: Log, site: Site | None) -> Replay:
                 if (moved_m := math.dist(here, last_stride)) >= STRIDE_M:
                     result.distance_m, last_stride = result.distance_m + moved_m, here
     result.complete, result.fixes = log.complete, engine.fixes
+    result.cues = result.cues if result.images else result.recorded
     return result
 
 

@@ -1,6 +1,7 @@
 """A walk on its floor plan, as what an SVG needs. Its units are metres, with y negated as SVG's runs down."""
 
 import base64
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -21,6 +22,7 @@ CELL_STYLES = {
 }
 STEP_NS = 200_000_000  # a finer path only makes the file larger
 SMALLEST_VIEW_M = 6.0
+JUMP_M = 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,7 @@ def grid_picture(grid: Grid) -> str:
 
 def view_box(walk: WalkRecord, grid: Grid | None) -> Box:
     """Around the plan and the paths, at least as wide as it is high."""
-    points = [(point.x_m, -point.y_m) for point in (*(walk.true_path or ()), *walk.estimated_path)]
+    points = [(point[1], -point[2]) for point in (*(walk.true_path or ()), *walk.estimated_path)]
     if grid:
         box = grid_box(grid)
         points += [(box.x, box.y), (box.x + box.width, box.y + box.height)]
@@ -69,5 +71,10 @@ def polyline(rows: Sequence[Sequence[float]]) -> str:
 
 
 def stretches(estimates: Sequence[Sequence[float]]) -> list[tuple[bool, str]]:
-    """The estimated path, in pieces that were sure or not. They are not joined: the estimate may jump between them."""
-    return [(bool(sure), polyline(list(rows))) for sure, rows in groupby(estimates, lambda row: row[4])]
+    """The estimated path, in pieces that were sure or not. A jump is left open, as nobody walked it."""
+    pieces: list[list[Sequence[float]]] = []
+    for row in estimates:
+        if not pieces or row[4] != pieces[-1][-1][4] or math.dist(row[1:3], pieces[-1][-1][1:3]) > JUMP_M:
+            pieces.append([row])  # twice, so that a lone point is drawn
+        pieces[-1].append(row)
+    return [(bool(piece[0][4]), polyline(piece)) for piece in pieces]

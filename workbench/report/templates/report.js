@@ -18,7 +18,7 @@ for (const walk of document.querySelectorAll(".walk")) {
     const words = [`${t.toFixed(1)} seconds.`];
     if (estimate) {
       const [, x, y, sigma, sure] = estimate;
-      words.push(`${sure ? "At" : "Not sure; perhaps at"} x ${x.toFixed(1)}, y ${(-y).toFixed(1)}, give or take ${sigma.toFixed(2)} m.`);
+      words.push(`${sure ? "At" : "Not sure; perhaps at"} x ${x.toFixed(1)}, y ${(-y).toFixed(1)}${sigma ? `, give or take ${sigma.toFixed(2)} m` : ""}.`);
       if (real) words.push(`True error ${Math.hypot(x - real[1], y - real[2]).toFixed(2)} m.`);
     } else words.push("Position not known.");
     walk.querySelector("[aria-current]")?.removeAttribute("aria-current");

@@ -1,0 +1,113 @@
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from calibration.site_build.build import build_site
+from device.cues.cue import Cue
+from device.log.header import LogHeader
+from device.log.reader import read_log
+from device.log.topics import LoggedPose
+from device.log.writer import LogWriter
+from device.runner import InlineRunner
+from device.site.store import load_site, save_site
+from firmware_bridge.readings import CameraFrame, FootImu, Tick
+from tests.site_surveys import CORRIDOR, STAIRS_DOWN, there_and_back, write_survey
+from workbench.cli.main import main
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    """A folder with a site, and a log that holds the cues that the engine gave as it ran."""
+    folder = tmp_path_factory.mktemp("recorded")
+    survey = write_survey(folder / "survey", CORRIDOR + STAIRS_DOWN, list(there_and_back())[:30], colour=True)
+    (survey / "places.csv").write_text("name,t\nlanding,2.5\n")
+    save_site(build_site([survey], "corridor"), folder / "site")
+    flags = ["--sequence", survey, "--site", folder / "site", "--go-to", "Landing", "--frame-rate", 4]
+    assert main(["log", "assemble", "-o", f"{folder}/readings.mcap", *map(str, flags)]) == 0
+    readings = read_log(folder / "readings.mcap")
+    runner = InlineRunner(load_site(folder / "site"), readings.header.settings)
+    with LogWriter(folder / "walk.mcap", readings.header) as log:
+        for item in readings:
+            for each in (item, *([] if isinstance(item, LoggedPose) else runner.feed(item))):
+                log.write(each)
+    return folder
+
+
+def rewritten(path, header, items):
+    with LogWriter(path, header) as log:
+        for item in items:
+            log.write(item)
+    return path
+
+
+def test_a_moved_log_finds_its_site_and_gives_the_same_cues(handrail, recorded, tmp_path):
+    moved = shutil.copytree(recorded, tmp_path / "moved")
+    first = handrail("replay", moved / "walk.mcap", "--json", "--report", tmp_path / "report.html")
+    assert first.out == handrail("replay", recorded / "walk.mcap", "--json").out
+    result = json.loads(first.out)
+    assert (result["same_as_recorded"], result["log_complete"]) == (True, True)
+    assert any("landing" in cue["text"] for cue in result["cues"])
+    assert 'class="truth"' in (tmp_path / "report.html").read_text()
+    shutil.rmtree(moved / "site")
+    assert "give it with --site" in handrail("replay", moved / "walk.mcap").err
+
+
+def test_a_changed_cue_is_shown(handrail, recorded):
+    log = read_log(recorded / "walk.mcap")
+    items = (replace(item, text="Once said.") if isinstance(item, Cue) else item for item in log)
+    out = handrail("replay", rewritten(recorded / "changed.mcap", log.header, items)).out
+    assert "differ from those recorded" in out
+    assert "Once said." in out
+
+
+def test_a_cut_log_replays_as_far_as_it_goes(handrail, recorded):
+    data = (recorded / "walk.mcap").read_bytes()
+    (recorded / "cut.mcap").write_bytes(data[: len(data) // 2])
+    result = json.loads(handrail("replay", recorded / "cut.mcap", "--json").out)
+    assert (result["same_as_recorded"], result["log_complete"]) == (True, False)
+    assert 2 < result["duration_s"] < 5
+
+
+def test_a_log_without_images_shows_the_cues_that_it_recorded(handrail, recorded):
+    log = read_log(recorded / "walk.mcap")
+    items = [item for item in log if not isinstance(item, CameraFrame)]
+    path = rewritten(recorded / "private.mcap", replace(log.header, images=False), items)
+    result = json.loads(handrail("replay", path, "--json").out)
+    assert (result["same_as_recorded"], result["has_images"]) == (None, False)
+    assert [cue["text"] for cue in result["cues"]] == [item.text for item in items if isinstance(item, Cue)]
+
+
+def test_mistakes_lose_nothing(handrail, recorded, tmp_path):
+    path = rewritten(tmp_path / "a.mcap", LogHeader(), [Tick(0)])
+    before = path.read_bytes()
+    for words, cause in [
+        (["replay", path, "--report", path], "html"),
+        (["replay", recorded / "site/site.toml"], "not a Handrail log"),
+        (["log", "assemble", "-o", path], "nothing to assemble"),
+        (["log", "assemble", "-o", path, "--sequence", recorded / "survey", "--frame-rate", 1e-9], "over 600 s"),
+        (["log", "assemble", "-o", path, "--foot", path, "--site", recorded / "site", "--go-to", "moon"], "no place"),
+    ]:
+        refused = handrail(*words)
+        assert (refused.status, cause in refused.err) == (2, True)
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], before)
+
+
+def test_a_real_foot_recording_replays(handrail, real_data, tmp_path):
+    recording, path = real_data / "imu/gaitmap/healthy_left.imu.csv.gz", tmp_path / "foot.mcap"
+    assert handrail("log", "assemble", "--foot", recording, "-o", path).status == 0
+    assert all(np.ptp(item.times_ns) < 20e6 for item in read_log(path) if isinstance(item, FootImu))
+    result = json.loads(handrail("replay", path, "--json").out)
+    assert result["distance_m"] == pytest.approx(40, rel=0.1)  # 20 m there and back
+    assert any("camera" in cue["text"].lower() for cue in result["cues"])
+
+
+def test_a_real_camera_sequence_replays(handrail, real_data, tmp_path):
+    scene, site, path = real_data / "vision/fr1_office", tmp_path / "site", tmp_path / "camera.mcap"
+    assert handrail("site", "build", scene / "map", "-o", site).status == 0
+    assert handrail("log", "assemble", "--sequence", scene / "query_same_walk", "--site", site, "-o", path).status == 0
+    result = json.loads(handrail("replay", path, "--json").out)
+    assert result["fixes"] >= 3
+    assert result["sure_share"] > 0.3

@@ -1,0 +1,40 @@
+import json
+
+import pytest
+
+from device.geometry import rigid
+from tests.site_surveys import CORRIDOR, there_and_back, write_survey
+
+
+def test_build_and_info_with_y_up(handrail, tmp_path):
+    y_up = rigid([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
+    survey = write_survey(tmp_path / "in", CORRIDOR, list(there_and_back())[:24], source_from_world=y_up, colour=True)
+    (survey / "places.csv").write_text("name,x,y,z,t\nhall,1,0,0.5,\ndoor,,,,2\nyard,1,0,9,\n")
+    poses = (survey / "groundtruth.txt").read_text().splitlines()
+    (survey / "groundtruth.txt").write_text("\n".join(poses[1:]))
+    built = handrail("site", "build", survey, "-o", tmp_path / "clinic")
+    assert (built.status, built.out) == (0, "")
+    assert "Cannot be reached: yard." in built.err
+    info = json.loads(handrail("site", "info", tmp_path / "clinic", "--json").out)
+    assert (info["name"], info["frames_used"], info["frames_total"]) == ("clinic", 23, 24)
+    assert (info["places"], info["unreachable_places"]) == (["hall", "door", "yard"], ["yard"])
+    assert "y_m = -0.5" in (tmp_path / "clinic/site.toml").read_text()
+
+
+def test_a_survey_that_saw_no_floor_says_so(handrail, tmp_path):
+    survey = write_survey(tmp_path / "in", [(0, 1, -9, 9, -9, 9)], list(there_and_back())[:4], colour=True)
+    assert "cannot guide" in handrail("site", "build", survey, "-o", tmp_path / "site").err
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [("walk.mp4", "only posed sequences"), ("model", "COLMAP"), ("unposed", "no pose"), ("gone", "does not exist")],
+)
+def test_other_sources_are_refused_plainly(handrail, tmp_path, source, cause):
+    (tmp_path / "walk.mp4").touch()
+    (tmp_path / "model/sparse").mkdir(parents=True)
+    (write_survey(tmp_path / "unposed", CORRIDOR, list(there_and_back())[:1]) / "groundtruth.txt").unlink()
+    refused = handrail("site", "build", tmp_path / source, "-o", tmp_path / "site")
+    assert (refused.status, refused.err.count("\n")) == (2, 1)
+    assert cause in refused.err
+    assert not (tmp_path / "site").exists()
