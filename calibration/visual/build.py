@@ -15,7 +15,7 @@ from calibration.visual.train import another_view, fit_head, learn_words
 from device.geometry import Array, Transform, rigid
 from device.locate.atlas import Atlas
 from device.locate.backbone import Backbone
-from device.locate.descriptors import HISTOGRAM_LENGTH, histograms
+from device.locate.descriptors import DESCRIPTOR_LENGTH, HISTOGRAM_LENGTH, histograms
 from device.locate.keyframe import keyframe_of, stack
 from device.locate.query import describe
 from device.locate.regressor import keyframe_scores, pool
@@ -23,10 +23,9 @@ from device.locate.sight import Sight, look, roll_of
 from device.locate.visual_map import VisualMap
 from firmware_bridge.errors import InputError
 
-KEYFRAME_SPACING_M = 0.1
-KEYFRAME_SPACING_RAD = math.radians(5)
-CORNERS = 700
-DESCRIPTOR_LENGTH = 48
+KEYFRAME_SPACING_M = 0.15
+KEYFRAME_SPACING_RAD = math.radians(7)
+CORNERS = 1000
 SAMPLE_FRAMES = 48  # from which the vocabulary and the descriptor basis are learnt
 EXTRA_VIEWS = 2  # of each keyframe, for the regressor
 WHITENING = 0.25

@@ -21,6 +21,7 @@ def least_evidence(atlas: Atlas, trials: Iterable[tuple[Query, Array, Transform]
     for query, scores, site_from_camera in trials:
         search = Search(query, atlas)
         search.among(np.where(atlas.overlaps(site_from_camera, query.view.optics) > 0.1, -np.inf, scores), CANDIDATES)
+        search.look_closer()
         elsewhere = [fix for fix in search.found if separation(fix.site_from_camera, site_from_camera)[0] > WRONG_M]
         wrong.append(elsewhere[0].evidence if elsewhere else 0.0)
     return float(np.clip(np.percentile(wrong, PERCENTILE), LOWEST_BAR, HIGHEST_BAR))

@@ -13,8 +13,8 @@ from device.locate.descriptors import unit_rows
 from device.locate.regressor import quantize
 from device.locate.visual_map import Regressor
 
-WORDS = 24
-RIDGE = 1.0
+WORDS = 32
+RIDGE = 3.0
 TURN_RAD = math.radians(12)
 ZOOM = 1.7
 

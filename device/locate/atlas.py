@@ -16,6 +16,8 @@ from device.locate.visual_map import Keyframes, Points
 
 PROBES = 24  # points that stand for a keyframe's view
 NEARBY_M = 7.0
+VIEWPOINT_M, VIEWPOINT_RAD = 0.6, 0.35
+REDUNDANCY = 0.7
 
 
 class Atlas:
@@ -23,9 +25,9 @@ class Atlas:
         self.poses = keyframes.site_from_camera
         self._keyframes, self._points = keyframes, points
         self._centres = np.ascontiguousarray(self.poses[:, :3, 3])
+        self._viewpoints = np.hstack([self._centres / VIEWPOINT_M, self.poses[:, :3, 2] / VIEWPOINT_RAD])
         self._probes = probes(self.poses, points.in_camera_mm, points.starts)
         self.landmarks_of = lru_cache(maxsize=64)(self._unpack)
-        self._none = Landmarks(np.empty((0, 5)), np.empty((0, points.descriptors.shape[1]), np.float32))
 
     def view(self, keyframe: int) -> View:
         return View(
@@ -33,7 +35,7 @@ class Atlas:
         )
 
     def landmarks(self, keyframes: Iterable[int]) -> Landmarks:
-        parts = [self.landmarks_of(keyframe) for keyframe in keyframes] or [self._none]
+        parts = [self.landmarks_of(keyframe) for keyframe in keyframes]
         return Landmarks(np.concatenate([p.points for p in parts]), np.concatenate([p.descriptors for p in parts]))
 
     def overlaps(self, site_from_camera: Transform, optics: NDArray[np.float32]) -> Array:
@@ -42,10 +44,19 @@ class Atlas:
         return _overlaps(self._probes, self._centres, invert(site_from_camera), centre, optics)
 
     def seen_from(self, site_from_camera: Transform, optics: NDArray[np.float32], count: int) -> list[int]:
-        """The keyframes most like the view from a pose, best first."""
+        """The keyframes most like the view from a pose, best first, preferring those that differ from each other."""
         overlaps = self.overlaps(site_from_camera, optics)
-        seen = np.flatnonzero(overlaps > 0.02)
-        return seen[np.argsort(-overlaps[seen], kind="stable")[:count]].tolist()
+        seen, chosen = np.flatnonzero(overlaps > 0.02), []
+        merits = overlaps[seen]
+        for _ in range(min(count, len(seen))):
+            chosen.append(int(seen[merits.argmax()]))
+            merits *= (seen != chosen[-1]) * (1 - REDUNDANCY * self.sameness(chosen[-1], seen))
+        return chosen
+
+    def sameness(self, keyframe: int, others: NDArray[np.intp]) -> Array:
+        """Near 1 for the keyframes that repeat this one's viewpoint, and so add little to it."""
+        gaps = self._viewpoints[others] - self._viewpoints[keyframe]
+        return np.exp(-np.einsum("ij,ij->i", gaps, gaps))
 
     def _unpack(self, keyframe: int) -> Landmarks:
         rows = slice(*self._points.starts[keyframe : keyframe + 2])

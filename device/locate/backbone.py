@@ -1,21 +1,19 @@
 """The shipped int8 MobileNetV2, run through LiteRT."""
 
 import math
-from importlib.resources import files
 
 import cv2
 import numpy as np
-from ai_edge_litert.interpreter import Interpreter
 from numpy.typing import NDArray
+
+from models_tflite.runtime import open_model
 
 INPUT_LIMIT = 3.0  # standard deviations
 
 
 class Backbone:
     def __init__(self) -> None:
-        model = (files("models_tflite") / "place_backbone.tflite").read_bytes()
-        self._network = Interpreter(model_content=model, num_threads=1)
-        self._network.allocate_tensors()
+        self._network = open_model("place_backbone")
         (self._input,), (self._output,) = self._network.get_input_details(), self._network.get_output_details()
 
     def features(self, pixels: NDArray[np.uint8], roll_rad: float = 0.0) -> NDArray[np.float32]:

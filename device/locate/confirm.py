@@ -6,11 +6,9 @@ from device.geometry import Transform, invert
 from device.locate.atlas import Atlas
 from device.locate.messages import Fix
 from device.locate.pnp import UP_COSINE
-from device.locate.query import Query
+from device.locate.query import FEWEST_INLIERS, Query
 from device.locate.verify import Agreement, compare
 
-KEYFRAMES = 5
-FEWEST_INLIERS = 10
 FEWEST_SPOTS = 4.0
 TESTABLE_SHARE = 0.1  # of the view, for the depth test to count
 MOST_MISSING, MOST_HIDDEN = 0.35, 0.7  # of the surfaces that were compared
@@ -18,9 +16,11 @@ SIGMA_FACTOR = 3.0  # matches share their errors, so the solver's own figure is 
 SIGMA_FLOOR_M, SIGMA_FLOOR_RAD = 0.03, 0.015
 
 
-def confirm(query: Query, atlas: Atlas, camera_from_site: Transform) -> Fix | None:
+def confirm(query: Query, atlas: Atlas, camera_from_site: Transform, keyframe_count: int) -> Fix | None:
     """The fix near a rough pose, however weak its evidence, unless something rules it out."""
-    keyframes = atlas.seen_from(invert(camera_from_site), query.view.optics, KEYFRAMES)
+    keyframes = atlas.seen_from(invert(camera_from_site), query.view.optics, keyframe_count)
+    if not keyframes:
+        return None
     solution, inliers = query.settle(atlas.landmarks(keyframes), camera_from_site)
     camera_from_site, up = solution.camera_from_site, query.up_in_camera
     if len(inliers) < FEWEST_INLIERS or (up is not None and camera_from_site[:3, 2] @ up < UP_COSINE):

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 from device.locate.corners import Level
 
 SAMPLES = 16  # across and down a patch
-SPACING_PX = 1.5
+SPACING_PX = 1.25
 DIRECTIONS = 8
 HISTOGRAM_LENGTH = 4 * 4 * DIRECTIONS
+DESCRIPTOR_LENGTH = 32
 
 
 def _pooling() -> NDArray[np.float32]:

@@ -2,7 +2,7 @@
 
 import math
 
-from device.geometry import Array, Transform, wrap_angle
+from device.geometry import Transform, wrap_angle
 from device.locate.atlas import Atlas
 from device.locate.backbone import Backbone
 from device.locate.messages import Fix, FixRequest, FixResult, Guess
@@ -14,7 +14,7 @@ from device.locate.visual_map import VisualMap
 from firmware_bridge.readings import CameraFrame
 
 CORNERS = 700
-CANDIDATES = 20  # keyframes tried in a search
+CANDIDATES = 16  # keyframes tried in a search
 CANDIDATES_FOR_ROLL = 4
 ROLLS_RAD = tuple(math.radians(degrees) for degrees in (28, -28, 56, -56, 90, -90, 180))
 ROLL_SLACK_RAD = math.radians(15)
@@ -57,11 +57,13 @@ class Locator:
         search = Search(describe(sight, roll_rad, self._visual.basis, request.up_in_camera), self._atlas)
         for guess in request.predicted:
             search.near(guess)
-        if not request.search:
-            return search, ()
-        scores: Array = keyframe_scores(self._visual.regressor, self._backbone.features(sight.pixels, roll_rad))
-        search.among(scores, most)
-        return search, hypotheses(scores, self._atlas.poses)
+        proposals: tuple[Guess, ...] = ()
+        if request.search:
+            scores = keyframe_scores(self._visual.regressor, self._backbone.features(sight.pixels, roll_rad))
+            search.among(scores, most)
+            proposals = hypotheses(scores, self._atlas.poses)
+        search.look_closer()
+        return search, proposals
 
     def _true_roll(self, sight: Sight, request: FixRequest, best: Search) -> float | None:
         """Without gravity, turn the image until something fits, and take the roll from that."""

@@ -7,9 +7,11 @@ from numba import njit
 from numpy.typing import NDArray
 
 from device.geometry import Array, Transform
+from device.locate.descriptors import DESCRIPTOR_LENGTH
 from device.locate.pnp import moved
 
 LEAST_LIKENESS = 0.6  # the cosine between two descriptors
+RIVAL_LIKENESS = 0.5  # below this, a runner-up cannot fail the ratio test
 RATIO = 0.85  # of the squared distances to the best corner and to the best elsewhere
 SAME_SPOT_PX = 3.0
 SCALE_SLACK = 1.7
@@ -63,16 +65,14 @@ def distinctness(corners: Array, descriptors: NDArray[np.float32], matches: Matc
     return np.log((1.02 - elsewhere) / (1.02 - matches.likeness)).clip(0, 1)
 
 
-def _one_for_each_corner(corners: Array, landmarks: Landmarks, chosen: NDArray[np.int64], likeness: Array) -> Matches:
-    """`likeness` has a row for each point: that of its chosen corner, and of the runner-up."""
-    best, second = likeness.T
-    kept = np.flatnonzero((best > LEAST_LIKENESS) & (1 - best < RATIO * (1 - second)))
+def _one_for_each_corner(corners: Array, landmarks: Landmarks, chosen: NDArray[np.int64], best: Array) -> Matches:
+    kept = np.flatnonzero(best)
     kept = kept[np.argsort(-best[kept], kind="stable")]
     kept = kept[np.sort(np.unique(chosen[kept], return_index=True)[1])]
     return Matches(corners[chosen[kept]], landmarks.points[kept], landmarks.descriptors[kept], best[kept])
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
 def _apart(corners: Array, n: int, others: Array, m: int) -> bool:
     """False for one corner found at two scales."""
     gap = max(abs(corners[n, 0] - others[m, 0]), abs(corners[n, 1] - others[m, 1]))
@@ -89,27 +89,34 @@ def _best_elsewhere(corners: Array, matched: Array, table: NDArray[np.float32]) 
     return best
 
 
-@njit(cache=True, inline="always")
-def _consider(corners: Array, n: int, value: float, chosen: NDArray[np.int64], likeness: Array, point: int) -> None:
-    """Keep a point's best corner and its runner-up."""
-    if _apart(corners, n, corners, chosen[point]):
-        likeness[point, 1] = min(value, likeness[point, 0])
-    if value > likeness[point, 0]:
-        chosen[point], likeness[point, 0] = n, value
+@njit(cache=True)
+def _choose(corners: Array, listed: NDArray[np.uint32], count: int, likeness: NDArray[np.float32]) -> tuple[int, float]:
+    """The listed corner that is most like a point, with its likeness, or with 0 if one elsewhere is nearly as good."""
+    chosen, best = 0, 0.0
+    for k in range(count):
+        if likeness[listed[k]] > best:
+            chosen, best = int(listed[k]), likeness[listed[k]]
+    if best < LEAST_LIKENESS:
+        return 0, 0.0
+    second = 1 - (1 - best) / RATIO
+    for k in range(count):
+        if likeness[listed[k]] >= second and _apart(corners, int(listed[k]), corners, chosen):
+            return 0, 0.0
+    return chosen, best
 
 
 @njit(cache=True, error_model="numpy")
 def _best_anywhere(corners: Array, points: Array, table: NDArray[np.float32]) -> tuple[NDArray[np.int64], Array]:
-    chosen, likeness = np.zeros(len(points), np.int64), np.zeros((len(points), 2))
+    chosen, best, listed = np.zeros(len(points), np.int64), np.zeros(len(points)), np.empty(len(corners), np.uint32)
     for point in range(len(points)):
-        bar = 0.5
+        count, likeness = 0, table[point]
         for n in range(len(corners)):
-            if table[point, n] > bar:
+            if likeness[n] > RIVAL_LIKENESS:
                 zoom = corners[n, 2] * corners[n, 3] / points[point, 4]
-                if zoom == 0 or 1 / SCALE_SLACK < zoom < SCALE_SLACK:
-                    _consider(corners, n, table[point, n], chosen, likeness, point)
-                    bar = max(bar, likeness[point, 1])
-    return chosen, likeness
+                listed[count] = n
+                count += (zoom == 0) | ((zoom > 1 / SCALE_SLACK) & (zoom < SCALE_SLACK))
+        chosen[point], best[point] = _choose(corners, listed, count, likeness)
+    return chosen, best
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -122,24 +129,34 @@ def _best_near(
     reach_m: float,
     reach_rad: float,
 ) -> tuple[NDArray[np.int64], Array]:
-    chosen, likeness = np.zeros(len(points), np.int64), np.zeros((len(points), 2))
+    chosen, best, listed = np.zeros(len(points), np.int64), np.zeros(len(points)), np.empty(len(corners), np.uint32)
+    likeness = np.empty(len(corners), np.float32)
     for point in range(len(points)):
         x, y, z = moved(camera_from_site, points[point, 0], points[point, 1], points[point, 2])
         if z < 0.1:
             continue
         u, v, pixel_rad = x / z, y / z, points[point, 4] / z
         reach, slack = reach_rad + reach_m / z + 2 * pixel_rad, SCALE_SLACK + reach_m / z
-        first, last = 0, len(corners)
-        while first < last:
-            middle = (first + last) // 2
-            first, last = (middle + 1, last) if corners[middle, 0] < u - reach else (first, middle)
-        for n in range(first, len(corners)):
-            if corners[n, 0] > u + reach:
-                break
-            if abs(corners[n, 1] - v) < reach and pixel_rad / slack < corners[n, 2] < pixel_rad * slack:
-                value = np.float32(0)
-                for k in range(descriptors.shape[1]):
-                    value += descriptors[n, k] * point_descriptors[point, k]
-                if value > likeness[point, 1]:
-                    _consider(corners, n, value, chosen, likeness, point)
-    return chosen, likeness
+        count, smallest, largest = 0, pixel_rad / slack, pixel_rad * slack
+        for n in range(
+            _last_before(corners, u - reach), _last_before(corners, u + reach) + np.uint64(len(corners) > 0)
+        ):
+            listed[count] = n  # without a branch, which would often be mispredicted
+            count += (abs(corners[n, 1] - v) < reach) & (smallest < corners[n, 2]) & (corners[n, 2] < largest)
+        for k in range(count):
+            total = np.float32(0)
+            for j in range(DESCRIPTOR_LENGTH):
+                total += descriptors[listed[k], j] * point_descriptors[point, j]
+            likeness[listed[k]] = total
+        chosen[point], best[point] = _choose(corners, listed, count, likeness)
+    return chosen, best
+
+
+@njit(cache=True)
+def _last_before(corners: Array, x: float) -> np.uint64:
+    """The last corner that is left of x, or else the first."""
+    first, length = 0, len(corners)
+    while length > 1:
+        first += (length >> 1) * (corners[first + (length >> 1), 0] < x)
+        length -= length >> 1
+    return np.uint64(first)

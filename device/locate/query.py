@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from device.geometry import Array, Transform
+from device.geometry import Array, Transform, invert, separation
 from device.locate.descriptors import histograms, shorten
 from device.locate.matching import Landmarks, Matches, distinctness, match_anywhere, match_near
 from device.locate.pnp import mark_agreeing, sample_consensus
@@ -15,7 +15,10 @@ from device.locate.sight import Sight, View
 FEWEST_SEEDS = 6
 ROUNDS = 1000
 SPOT_RAD = 0.03
-WINDOWS = ((0.04, 0.025), (0.02, 0.015))  # in m and rad, around where the pose puts each point
+WINDOW_M, WINDOW_RAD = 0.04, 0.015  # around where the pose puts each point
+SETTLED_M = 0.03
+SETTLING_ROUNDS = 4
+FEWEST_INLIERS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +45,14 @@ class Query:
         return refine(seeds.corners, seeds.points, pose).camera_from_site
 
     def settle(self, landmarks: Landmarks, camera_from_site: Transform) -> tuple[Solution, Matches]:
-        """Match and solve in a narrowing window. The matches that come back are the inliers."""
-        for reach_m, reach_rad in WINDOWS:
-            matches = self.match_near(landmarks, camera_from_site, reach_m, reach_rad)
+        """Match and solve until the pose stops moving. The matches that come back are the inliers."""
+        for _ in range(SETTLING_ROUNDS):
+            matches = self.match_near(landmarks, camera_from_site, WINDOW_M, WINDOW_RAD)
             solution = refine(matches.corners, matches.points, camera_from_site)
+            moved_m, _ = separation(invert(camera_from_site), invert(solution.camera_from_site))
             camera_from_site = solution.camera_from_site
+            if moved_m < SETTLED_M or solution.inliers.sum() < FEWEST_INLIERS:
+                break
         return solution, matches[solution.inliers]
 
     def distinct_spots(self, inliers: Matches) -> float:

@@ -13,7 +13,8 @@ from device.locate.pnp import moved
 
 CORNER_SIGMA_PX = 0.7  # at the corner's own level
 SURVEY_SIGMA_M = 0.004  # how far keyframes disagree about a point
-INLIER_SIGMAS = 2.5
+INLIER_SIGMAS = 3.2
+_DAMPING = 1e-3 * np.eye(6)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +28,13 @@ class Solution:
 def refine(corners: Array, points: Array, camera_from_site: Transform) -> Solution:
     """Rows are as in `pnp`. The pose must already be roughly right."""
     squared_sigmas = np.empty(len(corners))
-    for softness in (4.0, 2.5, 1.5, 1.5, 1.5):
+    for softness in (4.0, 2.0, 1.5, 1.5):
         normal = _normal_equations(corners, points, camera_from_site, softness, squared_sigmas)
-        covariance = np.linalg.inv(normal[:6, :6] + 1e-3 * np.eye(6))
+        covariance = np.linalg.inv(normal[:6, :6] + _DAMPING)
         step = covariance @ normal[:6, 6]
         camera_from_site = rigid(cv2.Rodrigues(step[3:])[0], step[:3]) @ camera_from_site
+    # Callers feed one answer into the next guess, which would let rounding errors grow.
+    camera_from_site[:3, :3] = cv2.Rodrigues(cv2.Rodrigues(camera_from_site[:3, :3])[0])[0]
     sigma_m, sigma_rad = np.sqrt(np.linalg.eigvalsh([covariance[:3, :3], covariance[3:, 3:]])[:, -1])
     return Solution(camera_from_site, squared_sigmas < INLIER_SIGMAS**2, float(sigma_m), float(sigma_rad))
 

@@ -12,9 +12,9 @@ from device.locate.visual_map import Regressor
 HYPOTHESES = 5
 SAME_PLACE_M = 1.5
 SAME_HEADING_COSINE = 0.8
-TEMPERATURE = 0.06
-ELSEWHERE_SCORE = 0.25  # "none of these" competes with the hypotheses at this score
-SIGMA_M, SIGMA_RAD = 1.2, 0.45  # of a hypothesis that names the right place
+TEMPERATURE = 0.03
+ELSEWHERE_SCORE = 0.18  # "none of these" competes with the hypotheses at this score
+SIGMA_M, SIGMA_RAD = 1.0, 0.35  # of a hypothesis that names the right place
 
 
 def pool(features: NDArray[np.float32], words: NDArray[np.float32]) -> NDArray[np.float32]:

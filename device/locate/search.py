@@ -12,7 +12,9 @@ from device.locate.messages import Fix, Guess
 from device.locate.query import Query, agreeing
 
 SAME_PLACE_M, SAME_PLACE_RAD = 0.3, math.radians(10)
-GUIDING_KEYFRAMES = 4
+GUIDING_KEYFRAMES, QUICK_KEYFRAMES, THOROUGH_KEYFRAMES = 3, 4, 8
+SHORTLIST = 5  # keyframes considered for each that is tried
+REDUNDANCY = 0.4
 CONVINCING = 20.0  # evidence that only a true look-alike could rival
 EXPLAINED_OVERLAP = 0.2
 LOOK_ALIKE_SCORE = 0.6  # of the regressor's best
@@ -30,22 +32,34 @@ class Search:
     def near(self, guess: Guess) -> None:
         """Look around a pose. The window is wider than the guess asks, so that the image can contradict it."""
         keyframes = self._atlas.seen_from(guess.site_from_camera, self.query.view.optics, GUIDING_KEYFRAMES)
-        reach_m, reach_rad = 0.2 + 2.5 * guess.sigma_m, 0.05 + 2.5 * guess.sigma_rad
-        landmarks = self._atlas.landmarks(keyframes)
-        self._follow(self.query.match_near(landmarks, invert(guess.site_from_camera), reach_m, reach_rad))
+        if not keyframes:
+            return
+        self._follow(self.query.match_anywhere(self._atlas.landmarks_of(keyframes[0])))
+        if not any(_convinces_of(fix, guess.site_from_camera) for fix in self.found):
+            reach_m, reach_rad = 0.2 + 2.5 * guess.sigma_m, 0.05 + 2.5 * guess.sigma_rad
+            landmarks = self._atlas.landmarks(keyframes)
+            self._follow(self.query.match_near(landmarks, invert(guess.site_from_camera), reach_m, reach_rad))
 
     def among(self, scores: Array, most: int) -> None:
         """Try the keyframes that the regressor scores best. A fix does not end the search: it may have a twin."""
-        waiting = scores.copy()
+        listed = np.argsort(-scores, kind="stable")[: SHORTLIST * most]
+        merits, explaining = scores[listed].clip(0), None
         for _ in range(most):
-            if self.evidence > CONVINCING:
-                overlaps = self._atlas.overlaps(self.found[0].site_from_camera, self.query.view.optics)
-                waiting[(overlaps > EXPLAINED_OVERLAP) | (scores < LOOK_ALIKE_SCORE * scores.max())] = -np.inf
-            keyframe = int(waiting.argmax())
-            if waiting[keyframe] == -np.inf:
+            if self.evidence > CONVINCING and explaining is not self.found[0]:
+                explaining = self.found[0]
+                overlaps = self._atlas.overlaps(explaining.site_from_camera, self.query.view.optics)[listed]
+                merits[(overlaps > EXPLAINED_OVERLAP) | (scores[listed] < LOOK_ALIKE_SCORE * scores.max())] = 0
+            if not merits.any():
                 break
-            waiting[keyframe] = -np.inf
+            keyframe = int(listed[merits.argmax()])
+            merits *= (listed != keyframe) * (1 - REDUNDANCY * self._atlas.sameness(keyframe, listed))
             self._follow(self.query.match_anywhere(self._atlas.landmarks_of(keyframe)))
+
+    def look_closer(self) -> None:
+        """Test the leading places again with more keyframes, unless one is convincing already."""
+        if self.evidence < CONVINCING:
+            for fix in [fix for fix in self.found[:3] if fix.evidence > self.evidence / 4]:
+                self._add(confirm(self.query, self._atlas, invert(fix.site_from_camera), THOROUGH_KEYFRAMES))
 
     def _follow(self, matches: Matches) -> None:
         if self.evidence > CONVINCING:
@@ -53,14 +67,21 @@ class Search:
         rough = self.query.rough_pose(matches)
         if rough is None:
             return
-        if any(fix.evidence > CONVINCING and same_place(invert(rough), fix.site_from_camera) for fix in self.found):
+        if any(_convinces_of(fix, invert(rough)) for fix in self.found):
             return
-        if (new := confirm(self.query, self._atlas, rough)) is None:
+        self._add(confirm(self.query, self._atlas, rough, QUICK_KEYFRAMES))
+
+    def _add(self, new: Fix | None) -> None:
+        if new is None:
             return
         twins = [same_place(new.site_from_camera, fix.site_from_camera) for fix in self.found]
         if all(new.evidence > fix.evidence for fix, twin in zip(self.found, twins, strict=True) if twin):
             others = [fix for fix, twin in zip(self.found, twins, strict=True) if not twin]
             self.found = sorted([*others, new], key=lambda fix: -fix.evidence)
+
+
+def _convinces_of(fix: Fix, site_from_camera: Transform) -> bool:
+    return fix.evidence > CONVINCING and same_place(site_from_camera, fix.site_from_camera)
 
 
 def same_place(site_from_one: Transform, site_from_other: Transform) -> bool:

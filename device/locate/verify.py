@@ -31,18 +31,21 @@ def compare(live: View, keyframes: Iterable[tuple[View, Transform]]) -> Agreemen
     """Each keyframe comes with its `camera_from_keyframe`."""
     # Only a surface that is missing from a pixel's whole neighbourhood counts, so that outlines do not.
     nearest_mm = cv2.erode(live.depth_mm - np.uint16(1), np.ones((3, 3), np.uint8))
-    verdicts, blocks, live_detail = np.zeros(live.grey.shape, np.uint8), [], _detail(live.grey)
+    verdicts, blocks = np.zeros(live.grey.shape, np.uint8), []
     for view, camera_from_keyframe in keyframes:
-        warped = _warp(view.optics, view.depth_mm, camera_from_keyframe, live.optics)
-        blocks.append(_overlay(warped, _detail(view.grey), live.depth_mm, nearest_mm, live_detail, verdicts))
+        warped, zoom = _warp(view.optics, view.depth_mm, camera_from_keyframe, live.optics)
+        theirs, ours = _detail(view.grey, 1 / zoom), _detail(live.grey, zoom)
+        blocks.append(_overlay(warped, theirs, live.depth_mm, nearest_mm, ours, verdicts))
     shares = np.bincount(verdicts.ravel(), minlength=5) / verdicts.size
     likeness = _likeness(np.concatenate(blocks).reshape(-1, 6))
     return Agreement(float(shares[AGREES]), float(shares[HIDDEN]), float(shares[MISSING]), likeness)
 
 
-def _detail(grey: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Without the broad shading, which lamps change and every corridor shares."""
-    return np.asarray(cv2.addWeighted(grey, 1, cv2.blur(grey, (5, 5)), -1, 128), np.uint8)
+def _detail(grey: NDArray[np.uint8], zoom: float) -> NDArray[np.uint8]:
+    """Without the broad shading, which lamps change and every corridor shares, or what only the closer view has."""
+    zoom = min(max(zoom, 1.0), 4.0)
+    fine = cv2.GaussianBlur(grey, (0, 0), 0.8 * (zoom**2 - 1) ** 0.5) if zoom > 1.1 else grey
+    return np.asarray(cv2.addWeighted(fine, 1, cv2.GaussianBlur(grey, (0, 0), 1.4 * zoom), -1, 128), np.uint8)
 
 
 def _likeness(sums: Array) -> float:
@@ -58,18 +61,21 @@ def _likeness(sums: Array) -> float:
 @njit(cache=True, error_model="numpy")
 def _warp(
     optics: NDArray[np.float32], depth_mm: NDArray[np.uint16], live_from_view: Transform, live: NDArray[np.float32]
-) -> Array:
-    """For each pixel of a view: its column, row and depth in the live view, and its own depth."""
-    warped = np.zeros((depth_mm.shape[0], depth_mm.shape[1], 4))
-    for row in range(depth_mm.shape[0]):
-        for column in range(depth_mm.shape[1]):
+) -> tuple[Array, float]:
+    """Each pixel's column, row and depth in the live view (0 outside it) and own depth; and how much larger it looks."""
+    height, width = depth_mm.shape
+    warped, zoom, count = np.zeros((height, width, 4)), 1.0, 1
+    for row in range(height):
+        for column in range(width):
             own = depth_mm[row, column] / 1000
             across, down = (column - optics[2]) / optics[0], (row - optics[3]) / optics[1]
             x, y, z = moved(live_from_view, across * own, down * own, own)
-            if own > 0 and z > 0.2:
-                warped[row, column, 0], warped[row, column, 1] = live[0] * x / z + live[2], live[1] * y / z + live[3]
+            u, v = live[0] * x / z + live[2], live[1] * y / z + live[3]
+            if own > 0 and z > 0.2 and 0 <= u < width - 1 and 0 <= v < height - 1:
+                warped[row, column, 0], warped[row, column, 1] = u, v
                 warped[row, column, 2], warped[row, column, 3] = z, own
-    return warped
+                zoom, count = zoom + own * live[0] / (z * optics[0]), count + 1
+    return warped, zoom / count
 
 
 @njit(cache=True, error_model="numpy")
@@ -87,7 +93,7 @@ def _overlay(
     for row in range(height):
         for column in range(width):
             u, v, z = warped[row, column, 0], warped[row, column, 1], warped[row, column, 2]
-            if z == 0 or not (0 <= u < width - 1 and 0 <= v < height - 1):
+            if z == 0:
                 continue
             i, j = round(v), round(u)
             slack = 0.06 + 0.03 * z + 0.004 * (z**2 + warped[row, column, 3] ** 2)

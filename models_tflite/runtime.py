@@ -1,0 +1,20 @@
+"""Opening a shipped model in LiteRT."""
+
+import os
+import tempfile
+from importlib.resources import files
+
+from ai_edge_litert.interpreter import Interpreter
+
+
+def open_model(name: str) -> Interpreter:
+    """On one thread, so that its sums come out the same in every run."""
+    network = Interpreter(model_content=(files("models_tflite") / f"{name}.tflite").read_bytes(), num_threads=1)
+    # LiteRT announces its CPU backend on standard error, and has no setting for that. Its failures are exceptions.
+    with tempfile.TemporaryFile() as notice, os.fdopen(os.dup(2)) as stderr:
+        os.dup2(notice.fileno(), 2)
+        try:
+            network.allocate_tensors()
+        finally:
+            os.dup2(stderr.fileno(), 2)
+    return network
