@@ -1,6 +1,5 @@
 """Three push buttons, each between a GPIO line and ground. Calls are from libgpiod's Python bindings, version 2."""
 
-from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
@@ -9,18 +8,12 @@ from gpiod.line import Bias, Clock, Direction, Edge
 
 from firmware_bridge.driver import Driver, HardwareError, blaming
 from firmware_bridge.hardware import Hardware
+from firmware_bridge.readings import ButtonChange
 
 DEVICES = Path("/dev")
 DEBOUNCE = timedelta(milliseconds=15)
 WAIT_S = 0.1  # short, so that the owner can time a long press
 REMEDY = "set button_lines to three free lines of one chip, as `gpioinfo` names them"
-
-
-@dataclass(frozen=True, slots=True)
-class ButtonChange:
-    t_ns: int
-    button: int  # its place in button_lines
-    pressed: bool
 
 
 class Buttons(Driver):
@@ -62,6 +55,6 @@ def _find_lines(names: tuple[str, ...]) -> tuple[str, tuple[int, ...]]:
         with gpiod.Chip(path) as chip:
             try:
                 return path, tuple(chip.line_offset_from_id(name) for name in names)
-            except FileNotFoundError:
+            except (FileNotFoundError, ValueError):  # no such name; no such number
                 continue
     raise HardwareError("buttons", f"no GPIO chip has the lines {', '.join(names)}", REMEDY)

@@ -42,7 +42,7 @@ class ClockMap:
         elapsed = newest - self._sensor_ns
         coasted = self._stamp_ns + round(elapsed * self._rate)
         eased = coasted - round(self._delay((newest, coasted)) * min(1, elapsed / EASING_NS))
-        span = max(min(eased, arrived_ns) - self._stamp_ns, elapsed // 2)
+        span = max(min(eased, arrived_ns) - self._stamp_ns, (elapsed + 1) // 2)
         stamps = self._stamp_ns + np.ceil((sensor_ns - self._sensor_ns) * (span / elapsed)).astype(np.int64)
         self._sensor_ns, self._stamp_ns = newest, int(stamps[-1])
         return stamps

@@ -54,11 +54,12 @@ class Driver(ABC):
 @contextmanager
 def blaming(part: Part, remedy: str, *kinds: type[Exception]) -> Iterator[None]:
     """Turn the system's errors, and a library's own `kinds`, into a HardwareError."""
+    failures: tuple[type[Exception], ...] = (OSError, *kinds)
     try:
         yield
     except PermissionError as error:
         raise HardwareError(part, str(error), "run `make install`, which gives the service access") from error
-    except (OSError, *kinds) as error:
+    except failures as error:
         raise HardwareError(part, " ".join(str(error).split()), remedy) from error
 
 

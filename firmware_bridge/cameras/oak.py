@@ -4,6 +4,7 @@ The pipeline follows Luxonis's examples for aligned depth and for the IMU, and t
 """
 
 import os
+import time
 from datetime import timedelta
 
 import numpy as np
@@ -59,8 +60,9 @@ class OakCamera(Camera):
             colour.initialControl.setManualFocus(lens)  # where its optics were measured
 
         stereo = self._pipeline.create(dai.node.StereoDepth)
-        # This preset fills no holes and blends no frames, which would paint floor over a drop.
         stereo.setDefaultProfilePreset(dai.node.StereoDepth.PresetMode.FAST_ACCURACY)
+        filters = stereo.initialConfig.postProcessing
+        filters.spatialFilter.enable = filters.temporalFilter.enable = False  # they would paint floor over a drop
         stereo.setLeftRightCheck(True)
         stereo.setSubpixel(True)
         stereo.setExtendedDisparity(True)  # halves the nearest range
@@ -113,4 +115,5 @@ def _row(packet: dai.IMUPacket) -> ImuRow:
 
 
 def _host_ns(stamp: timedelta) -> int:
-    return host_time_ns((dai.Clock.now() - stamp).total_seconds())
+    """The library's clock is the host's monotonic one."""
+    return host_time_ns(time.monotonic() - stamp.total_seconds())

@@ -18,7 +18,7 @@ from firmware_bridge.readings import SECOND_NS, CameraFrame
 WIDTH, HEIGHT, RATE_HZ = 848, 480, 30  # the whole view; the camera has no 10 Hz, so every third frame is used
 SHORTEST_GAP_NS = round(SECOND_NS * (1 / DEPTH_RATE_HZ - 0.5 / RATE_HZ))
 LOWEST_IMU_RATE_HZ = 200
-QUEUED_FRAMES = 256
+QUEUED_FRAMES, QUEUED_WITH_IMU = 8, 128  # about a quarter of a second
 WAIT_S = 0.02
 NO_NETWORK = '{"dds": false}'
 
@@ -30,7 +30,6 @@ class RealSenseCamera(Camera):
         super().__init__()
         self._accel: tuple[float, ...] = ()
         self._depth_ns = 0
-        self._queue = rs.frame_queue(QUEUED_FRAMES, keep_frames=True)
         # Only smaller: the library's other filters fill holes and blend frames, which would paint floor over a drop.
         self._halve, self._align = rs.decimation_filter(2), rs.align(rs.stream.color)
         with blaming("camera", CHECK_CABLE, RuntimeError):
@@ -40,7 +39,9 @@ class RealSenseCamera(Camera):
                 raise HardwareError("camera", "no RealSense is plugged in", CHECK_CABLE)
             self._pipeline = rs.pipeline(context)
             with self._opening():
-                streams = self._pipeline.start(self._configure(devices[0]), self._queue)
+                config = self._configure(devices[0])
+                self._queue = rs.frame_queue(QUEUED_WITH_IMU if self.has_imu else QUEUED_FRAMES, keep_frames=True)
+                streams = self._pipeline.start(config, self._queue)
                 if self.has_imu:
                     turn = streams.get_stream(rs.stream.gyro).get_extrinsics_to(streams.get_stream(rs.stream.color))
                     self._camera_from_imu = np.reshape(turn.rotation, (3, 3)).T  # stored by columns

@@ -5,23 +5,16 @@ Registers and scales are from Linux's max17040_battery.c.
 
 import struct
 import time
-from dataclasses import dataclass
 
 from firmware_bridge.driver import PATIENCE_S, HardwareError
 from firmware_bridge.hardware import Hardware
 from firmware_bridge.i2c.bus import Bus, I2cDriver
+from firmware_bridge.readings import Charge
 
 ADDRESS = 0x36
 VCELL, SOC = 0x02, 0x04
 VOLTS_PER_COUNT = 78.125e-6
 LITHIUM_VOLTS = (2.0, 4.6)
-
-
-@dataclass(frozen=True, slots=True)
-class Charge:
-    t_ns: int
-    share: float  # 0 to 1
-    volts: float
 
 
 class Battery(I2cDriver):

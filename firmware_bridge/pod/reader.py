@@ -15,7 +15,7 @@ from firmware_bridge.readings import FootImu
 BATCH_S = 0.02
 BOOT_S = 3.0  # the first opening resets the board
 SAMPLE_PERIOD_US = range(500, 20_000)
-LONGEST_GAP_US = 2_000_000  # a longer step of the pod's clock means that it has restarted
+LONGEST_GAP_US = 2_000_000
 JUDGED_FRAMES = 150  # under half a second
 MOST_LOST_SHARE = 0.25
 
@@ -79,10 +79,10 @@ class Pod(Driver):
             if not (previous and _follows(previous, frame)):
                 continue
             last, self._accepted = self._accepted, frame
-            if last and last.chip == frame.chip and 0 < (step_us := _step_us(last, frame)) < LONGEST_GAP_US:
-                self._pod_us += step_us
-                self.lost += _step(last, frame) - 1 if _follows(last, frame) else 0
-            else:
+            if last and _follows(last, frame):
+                self._pod_us += _step_us(last, frame)
+                self.lost += _step(last, frame) - 1
+            else:  # the pod has restarted
                 self._clock.restart()
                 self.chip, pod_us, counts = ImuChip(frame.chip), [], []
             self.received += 1

@@ -80,6 +80,8 @@ def _read_hex(path: Path) -> tuple[bytes, int]:
             address = int.from_bytes(record[1:3], "big")
             flash[address : address + record[0]] = record[4:-1]
             start = min(start, address)
+    if len(flash) > FLASH_BYTES:
+        raise ValueError(f"{path} does not fit in an ATmega328P")
     return bytes(flash), start
 
 
