@@ -20,6 +20,7 @@ SENSOR_HEIGHT_M = 0.06  # above the sole, about which the foot rolls
 SHORTEST_SWING_S = 0.12
 SETTLE_S = 0.15  # from landing until the stride is told
 LONGEST_BRIDGE_S = 0.11  # a longer gap in the samples loses the attitude, unless the foot stood through it
+PARKED_S = 5.0  # a longer stand has nothing more to teach about the last strides, or about the accelerometer
 
 kernel = numba.njit(cache=True, error_model="numpy")
 
@@ -41,7 +42,7 @@ def advance(foot: Foot, rows: Array, row: int, ready: int, flush: bool, trail: A
                 step_s = 0.01
             else:
                 _lose_attitude(foot, rows[row - 1, TIME])
-        ended = False
+        ended, seen_s = False, min(max(step_s, 0.0), LONGEST_BRIDGE_S)
         if foot.aligned:
             _propagate(foot, rows, row, step_s)
             resting = _is_resting(foot, motion, step_s)
@@ -51,25 +52,18 @@ def advance(foot: Foot, rows: Array, row: int, ready: int, flush: bool, trail: A
             _correct_attitude(foot)
             ended = _stride_has_ended(foot, resting, now_s)
         else:
-            foot.airborne_s += min(max(step_s, 0.0), LONGEST_BRIDGE_S)
+            foot.airborne_s += seen_s
             if motion < (FLAT_RAD_S if foot.airborne_s < 1.5 else ROLLING_RAD_S):
                 _align(foot, rows, row, motion)
-        _record(foot, motion, min(max(step_s, 0.0), LONGEST_BRIDGE_S), trail[row])
+        foot.restless_s = 0.0 if foot.still_s > 0.1 else foot.restless_s + seen_s
+        foot.total_moving_s += seen_s if motion >= STILL_RAD_S else 0.0
+        _copy(foot.world_from_sensor, trail[row])
+        for axis in range(3):
+            trail[row, axis, 3] = foot.mean[POSITION + axis]
         row += 1
         if ended:
             return row, True
     return row, False
-
-
-@kernel
-def _record(foot: Foot, motion: float, step_s: float, pose: Array) -> None:
-    """Write out the pose, and keep count of the time spent moving."""
-    for axis in range(3):
-        pose[axis, 3] = foot.mean[POSITION + axis]
-        for other in range(3):
-            pose[axis, other] = foot.world_from_sensor[axis, other]
-    foot.restless_s = 0.0 if foot.still_s > 0.1 else foot.restless_s + step_s
-    foot.total_moving_s += step_s if motion >= STILL_RAD_S else 0.0
 
 
 @kernel
@@ -107,9 +101,7 @@ def _align(foot: Foot, rows: Array, row: int, motion: float) -> None:
     angle = math.atan2(level, z)
     _rotate(attitude, y / level * angle, -x / level * angle, 0.0)
     for state in range(VELOCITY, GYRO_BIAS):
-        for other in range(STATES):
-            foot.covariance[state, other] = foot.covariance[other, state] = 0.0
-        foot.covariance[state, state] = 1.0 if state < TILT else 0.01 if state < TILT + 2 else 0.0
+        _restart(foot, state, 1.0 if state < TILT else 0.1 if state < TILT + 2 else 0.0)
         foot.mean[state] = 0.0
     for axis in range(3):
         foot.smooth_rate[axis] = foot.slow_rate[axis] = rows[row, GYRO + axis]
@@ -149,14 +141,16 @@ def _propagate(foot: Foot, rows: Array, row: int, step_s: float) -> None:
         foot.scratch[0, axis] = measured * (1 + mean[ACCEL_SCALE]) - mean[ACCEL_BIAS + axis]
     for axis in range(3):
         force[axis] = _in_world(foot, axis, foot.scratch[0])
-    _transition(foot, step_s)
-    _transition(foot, step_s)
+        # At a standstill the rest is noise, and a filter that is linearised about noise shrinks its scale to lessen it.
+        foot.scratch[1, axis] = force[axis] if foot.still_s == 0 else GRAVITY_M_S2 * (axis == 2)
+    _transition(foot, foot.scratch[1], step_s)
+    _transition(foot, foot.scratch[1], step_s)
     force[2] -= GRAVITY_M_S2
     # Faster sampling shrinks each change, but a shock still shakes the sensor on the shoe.
     shock = foot.roughness * max(1.0, 0.005 / step_s) ** 2
     covariance = foot.covariance
     for axis in range(3):
-        travel_m = (mean[VELOCITY + axis] + force[axis] * step_s / 2) * step_s
+        travel_m = (mean[VELOCITY + axis] + force[axis] * step_s / 2) * step_s * (foot.still_s < PARKED_S)
         mean[POSITION + axis] += travel_m
         foot.since_flat_m[axis] += travel_m
         mean[VELOCITY + axis] += force[axis] * step_s
@@ -171,7 +165,7 @@ def _propagate(foot: Foot, rows: Array, row: int, step_s: float) -> None:
             0.001**2 + (0.0005**2 + (0.01 * missing) ** 2) * rate_squared + 0.004**2 * shock * twitch
         ) * step_s
         covariance[GYRO_BIAS + axis, GYRO_BIAS + axis] += 5e-5**2 * step_s
-        covariance[ACCEL_BIAS + axis, ACCEL_BIAS + axis] += 0.001**2 * step_s
+        covariance[ACCEL_BIAS + axis, ACCEL_BIAS + axis] += 0.001**2 * step_s * (foot.stood_s < PARKED_S)
         for other in range(3):
             for clipped in range(3):
                 share_s = attitude[axis, clipped] * attitude[other, clipped] * step_s
@@ -182,9 +176,9 @@ def _propagate(foot: Foot, rows: Array, row: int, step_s: float) -> None:
 
 
 @kernel
-def _transition(foot: Foot, step_s: float) -> None:
+def _transition(foot: Foot, force: Array, step_s: float) -> None:
     """Replace the covariance P by the transpose of F P. Done twice, that gives F P F'."""
-    covariance, attitude, force = foot.covariance, foot.world_from_sensor, foot.acceleration
+    covariance, attitude = foot.covariance, foot.world_from_sensor
     for axis in range(3):
         for state in range(STATES):
             covariance[POSITION + axis, state] += covariance[VELOCITY + axis, state] * step_s
@@ -250,6 +244,9 @@ def _rest(foot: Foot, motion: float, step_s: float, now_s: float) -> None:
             for axis in range(3):
                 covariance[VELOCITY + axis, VELOCITY + axis] += speed**2 / 3
                 covariance[TILT + axis, TILT + axis] += lean**2 if axis < 2 else 0.0
+    if foot.stood_s > PARKED_S:
+        for state in (POSITION, POSITION + 1, POSITION + 2, TILT + 2):
+            _restart(foot, state, 0.0)
     _allow_for_a_lift(foot, motion, step_s)
     _observe(foot, VELOCITY, SENSOR_HEIGHT_M * _in_world(foot, 1, foot.rate), noise)
     _observe(foot, VELOCITY + 1, -SENSOR_HEIGHT_M * _in_world(foot, 0, foot.rate), noise)
@@ -277,6 +274,7 @@ def _allow_for_a_lift(foot: Foot, motion: float, step_s: float) -> None:
         foot.mean[VELOCITY + 2] = 0.0
         if foot.riding_s > 10:  # no lift speeds up for so long: gravity was learnt in one
             covariance[ACCEL_SCALE, ACCEL_SCALE] += (foot.climb_m_s2 / GRAVITY_M_S2) ** 2
+            foot.stood_s = 0.0
     elif foot.still_s > 0.3 or foot.striding:
         foot.riding_s = 0.0
 
@@ -300,9 +298,7 @@ def _learn_gyro_bias(foot: Foot, rows: Array, row: int, still: bool, step_s: flo
     if foot.steady_s > (0.5 if doubt > 0.005 else 3.0):  # no foot turns so evenly: the bias is not what was thought
         for axis in range(3):
             foot.mean[GYRO_BIAS + axis] = foot.slow_rate[axis]
-            for state in range(STATES):
-                foot.covariance[GYRO_BIAS + axis, state] = foot.covariance[state, GYRO_BIAS + axis] = 0.0
-            foot.covariance[GYRO_BIAS + axis, GYRO_BIAS + axis] = 0.007**2
+            _restart(foot, GYRO_BIAS + axis, 0.007)
             foot.covariance[TILT + axis, TILT + axis] += (rate * foot.steady_s) ** 2 if axis < 2 else 0.0
         foot.wobble = foot.steady_s = 0.0
     foot.quiet_s = foot.quiet_s + step_s if still and rate < 0.025 + 3 * doubt else 0.0
@@ -335,9 +331,17 @@ def _observe(foot: Foot, observed: int, value: float, noise: float) -> None:
     for state in range(STATES):
         column[state] = covariance[observed, state]
     for state in range(STATES):
-        foot.mean[state] += column[state] * weight * innovation
+        if foot.stood_s < PARKED_S or state < ACCEL_BIAS:
+            foot.mean[state] += column[state] * weight * innovation
         for other in range(STATES):
             covariance[state, other] -= column[state] * column[other] * weight
+
+
+@kernel
+def _restart(foot: Foot, state: int, deviation: float) -> None:
+    for other in range(STATES):
+        foot.covariance[state, other] = foot.covariance[other, state] = 0.0
+    foot.covariance[state, state] = deviation**2
 
 
 @kernel

@@ -24,10 +24,10 @@ TIMED_WALK, REPEATED_WALK, REPEATED_RATE_HZ = "gaitmap/healthy_left", "xsens/wal
 LIVE_BATCH = 10
 ALTERATIONS: dict[str, Callable[[FootImu], FootImu]] = {
     "as recorded": lambda samples: samples,
-    "resampled to 50 Hz": partial(alterations.resampled, rate_hz=50),
+    "at 50 Hz": partial(alterations.resampled, rate_hz=50),
     "2% of samples lost": partial(alterations.thinned, lost_share=0.02),
-    "clipped at 4 g and 500 deg/s": partial(alterations.clipped, range_g=4, range_deg_s=500),
-    "10 deg/s more gyroscope bias": partial(alterations.biased, bias_deg_s=10),
+    "clipped: 4 g, 500°/s": partial(alterations.clipped, range_g=4, range_deg_s=500),
+    "10°/s more bias": partial(alterations.biased, bias_deg_s=10),
     "no stand at the start": alterations.hurried,
 }
 # A child's ru_maxrss starts at its parent's, so the child reads its own peak.
@@ -129,12 +129,10 @@ def _accuracy(folder: Path) -> list[Measurement]:
                 chained += hits[1]
     source = f"real: {len(names)} walks with truth"
     return [
-        *(Measurement(f"Foot error, mean, {how}", source, "m", float(np.mean(each))) for how, each in errors_m.items()),
-        Measurement("Foot error, worst, as recorded", source, "m", max(errors_m["as recorded"])),
+        *(Measurement(f"Mean foot error, {how}", source, "m", float(np.mean(each))) for how, each in errors_m.items()),
+        Measurement("Worst foot error", source, "m", max(errors_m["as recorded"])),
         *(
-            Measurement(
-                f"Outside the 95% ellipse (aim: 1 to 10), {what}", source, "%", 100 - 100 * float(np.mean(hits))
-            )
+            Measurement(f"Outside the 95% ellipse, {what}", source, "%", 100 - 100 * float(np.mean(hits)))
             for what, hits in (("a stride", alone), ("a chain", chained))
         ),
     ]

@@ -36,6 +36,8 @@ def read_truth(path: Path) -> Array:
     if len(table.first_row) < len(columns):
         raise InputError(f"{path} must have the columns t, x, y and z, in seconds and metres; z may be nan")
     rows = np.concatenate([np.empty((0, 4)), *table.blocks(columns)])
+    if table.damaged_lines:
+        raise InputError(f"{path}, {table.first_damage}; write plain numbers, and nan for what is not known")
     rows = rows[np.isfinite(rows[:, :3]).all(axis=1)]
     if len(rows) < 2 or (np.diff(rows[:, 0]) < 0).any():
         raise InputError(f"{path} must have two or more rows of t, x, y and z, in order of time")

@@ -16,7 +16,7 @@ MOST_OUTLINE_ROWS = 20_000
 COUNTED_STRIDE_M = 0.1  # a shorter move is a pivot or a shift of weight
 # Most strides of a real walk have a misfit under the first; with wrong units, axes or rate most are over the last.
 DOUBTFUL_MISFIT, CLEAN_MISFIT, MISFIT_LIMIT = 0.3, 0.45, 0.6
-# Of the time that the sensor moves, clean swings take more than the first on a foot, and less than the second elsewhere.
+# Of the time spent moving, clean swings take more than the first on a foot, and less than the second elsewhere.
 DOUBTFUL_SWING_SHARE, LEAST_SWING_SHARE = 0.35, 0.22
 JUDGED_AFTER_S = 5.0
 SHORTEST_SWING_M, LONGEST_SWING_S = 0.06, 1.5

@@ -37,7 +37,7 @@ class Table:
         headings = (self._cells(line.lstrip("#%/")) for line in lines[: self._first_line])
         self.headings = [cells for cells in headings if any(cells)]
         self.damaged_lines = 0  # in the latest pass
-        self._first_damage = ""
+        self.first_damage = ""
 
     def blocks(self, columns: Sequence[int]) -> Iterator[Array]:
         """These columns, with NaN for empty cells. Damaged lines are left out, unless there are too many."""
@@ -49,7 +49,7 @@ class Table:
                 line_number, rows = line_number + len(block), rows + len(values)
                 if self.damaged_lines > 1 + MOST_DAMAGED_SHARE * rows:
                     raise InputError(
-                        f"{self.path}, {self._first_damage}, and many more lines are like it; "
+                        f"{self.path}, {self.first_damage}, and many more lines are like it; "
                         "save the file with plain numbers and the same columns in every line"
                     )
                 if len(values):
@@ -99,15 +99,15 @@ class Table:
             return [self._number(cells[column]) for column in columns]
         except (ValueError, IndexError):
             if not self.damaged_lines:
-                self._first_damage = f"line {number}: cannot read {line.strip()[:60]!r}"
+                self.first_damage = f"line {number}: cannot read {line.strip()[:60]!r}"
             self.damaged_lines += 1
             return None
 
     def _is_number(self, cell: str) -> bool:
         try:
             return math.isfinite(self._number(cell))
-        except ValueError:
-            return False
+        except ValueError:  # a number that we cannot read is no heading: its line is named as damaged
+            return bool(re.fullmatch(r"\([\d.,]+\)|[\d.,]+-", cell))
 
     def _number(self, cell: str) -> float:
         """A cell's value. A date or a time of day gives seconds."""

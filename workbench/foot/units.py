@@ -44,7 +44,7 @@ def measure(blocks: Iterable[Array]) -> Sizes:
         if len(swinging) >= ENOUGH_SWINGING_SAMPLES:
             break
     if not gravity:
-        raise InputError("its accelerometer reads nothing; check the columns and the sensor")
+        raise InputError("no row holds all six values, or its accelerometer reads only zero; check for an empty column")
     return Sizes(gravity, float(np.median(swinging)) if len(swinging) >= 20 else None, top_rate, whole_numbers)
 
 

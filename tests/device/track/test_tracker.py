@@ -194,6 +194,11 @@ def test_a_sensor_that_stops_moving_as_a_foot_does_is_not_tracking():
     assert not tracker.state.tracking
 
 
+def test_half_an_hour_of_standing_changes_nothing():
+    samples, footprints = walk([Step()] * 3 + [Step(stance_s=1800)] + [Step()] * 3)
+    assert miss_m(strides_of(samples), footprints) < 0.06
+
+
 def test_what_is_kept_does_not_grow():
     tracker, sizes = FootTracker(), []
     for lap in range(30):

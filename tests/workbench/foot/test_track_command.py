@@ -95,10 +95,10 @@ def test_a_gap_and_a_truth_on_another_clock_are_told(handrail, tmp_path):
         ("xio_ngimu/original/short_walk.csv", "xio_ngimu/short_walk", ""),
         ("xio_ximu/original/straightLine_CalInertialAndMag.csv", "xio_ximu/straightLine", "--rate 256"),
         ("xsens/original/trial1-1F.csv", "xsens/stairs1-1F", "--rate 100"),
-        (
+        (  # the twin has 131 counts for each deg/s
             "mpu6050/original/conf-0000-coleta01-02-06-21-5ds_01.csv",
             "mpu6050/conf0000_s2",
-            "--columns t,_,_,_,_,_,_,ax,ay,az,gx,gy,gz --accel-range 2 --gyro-range 250.137",  # 131 counts for each deg/s
+            "--columns t,_,_,_,_,_,_,ax,ay,az,gx,gy,gz --accel-range 2 --gyro-range 250.137",
         ),
     ],
 )
