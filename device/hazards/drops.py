@@ -9,7 +9,7 @@ from device.grid import Cell
 Mask = NDArray[np.bool_]
 
 FREE, DROP, BLANK = int(Cell.FREE), int(Cell.DROP), 255  # a blank has long been in view and never shown floor
-LEAST_CELLS, BROAD_CELLS, EDGE_WEIGHT, SHALLOW_WEIGHT = 14, 240, 8, 20
+LEAST_CELLS, BROAD_CELLS, EDGE_WEIGHT, SHALLOW_WEIGHT = 12, 240, 8, 20
 SHALLOW_M = 0.3
 SPREAD_CELLS = 26
 
@@ -25,7 +25,7 @@ def shape_drops(cells: NDArray[np.uint8], levels_m: NDArray[np.float32]) -> None
     marked = cells == DROP
     open_ground = marked | (cells == BLANK)
     cells[marked] = Cell.UNKNOWN
-    dense = marked & (cv2.boxFilter(marked.view(np.uint8), -1, (5, 5), normalize=False) >= LEAST_CELLS)
+    dense = marked & (cv2.boxFilter(marked.view(np.uint8), -1, (7, 7), normalize=False) >= LEAST_CELLS)
     # A lamp's image is a small island of deep readings in a blank patch. A drop is broad, or is joined to this floor:
     # at its edge, or by a surface that comes up to it.
     weights = np.where(levels_m > -SHALLOW_M, SHALLOW_WEIGHT, np.where(_grown(cells == FREE, 2), EDGE_WEIGHT, 1))

@@ -22,7 +22,7 @@ from device.hazards.view import View, project
 CELL_M, CELLS, ROLL_CELLS = 0.05, 192, 10
 SIGHT_M, RAMP_RISE_M = 4.3, 0.35
 FLOOR_WITHIN_M, LEAST_DROP_M, NOISY_M = 0.035, 0.06, 0.022
-UNSTEADY_M = 0.25
+SAME_LEVEL_M = 0.11
 CONFIRM_S, BLANK_S = 0.25, 0.35
 FIXED_EDGE_M, STANDING_DOUBT_S, POLISH_LASTS_M = 0.6, 0.85, 5.0
 
@@ -185,7 +185,9 @@ def _weigh(
             continue
         twin = has_twin(view, x, y, z, stretch, noise_m)
         cell.firm_s = max(cell.firm_s - step_s / 2, 0.0) if twin else min(cell.firm_s + step_s, 1.0)
-        believed = cell.firm_s >= CONFIRM_S
+        # Steep stairs show only a sliver of tread, and briefly; where no floor has shown for long, less will do.
+        haste = 0.6 if cell.blank_s > STANDING_DOUBT_S else 1.0
+        believed = cell.firm_s >= haste * CONFIRM_S
         if twin and not believed:
             sector = bin_at(x, y) % SECTORS
             if math.isnan(edges[sector]):
@@ -198,11 +200,9 @@ def _weigh(
         if cell.floor_s > 0:
             cell.floor_s = max(cell.floor_s - step_s, 0.0)
             continue
-        level_m = z * (stretch - 1)
-        steady = cell.through_s == 0 or abs(level_m - cell.level_m) < UNSTEADY_M  # a glint's depth jumps about
-        cell.through_s = cell.through_s + step_s if steady else max(cell.through_s - step_s, step_s)
-        cell.dropped |= cell.through_s >= confirm_s and believed
-        cell.level_m, cell.seen_s, cell.seen_walked_m = level_m, now.time_s, now.walked_m
+        cell.through_s += step_s
+        cell.dropped |= cell.through_s >= haste * confirm_s and believed
+        cell.level_m, cell.seen_s, cell.seen_walked_m = z * (stretch - 1), now.time_s, now.walked_m
     return mirrored
 
 
@@ -216,9 +216,9 @@ def _classify(records: NDArray, climbed_m: float, now: Moment, cells: NDArray[np
             if cell.floor_s == 0 and cell.blank_s == 0 and not cell.dropped:
                 continue
             cell.level_m -= climbed_m
-            if cell.floor_s > 0 and cell.level_m < -0.1:  # the floor that the wearer has stepped up from
+            if cell.floor_s > 0 and cell.level_m < -SAME_LEVEL_M:  # the floor that the wearer has stepped up from
                 cell.floor_s, cell.dropped, cell.firm_s = 0.0, True, 1.0
-            reached = climbed_m != 0 and cell.level_m > (0.1 if cell.floor_s > 0 else -LEAST_DROP_M)
+            reached = climbed_m != 0 and cell.level_m > (SAME_LEVEL_M if cell.floor_s > 0 else -SAME_LEVEL_M)
             if reached or forgotten(now, cell.seen_s, cell.seen_walked_m):
                 cell.floor_s, cell.through_s, cell.blank_s, cell.level_m = 0.0, 0.0, 0.0, 0.0
                 cell.dropped, cell.firm_s = False, 0.0

@@ -47,12 +47,18 @@ class Level:
         self._certain |= underfoot == Cell.FREE and now.walking
 
         patches = flat_patches(scan, self.noise_per_m)
-        was_seen, self._seen = self._seen, self.found and self._fit(patches)
-        if not was_seen and not carried and abs(self.plane[2] - before_m) > SLIP_M:
-            self._early = (
-                self.plane[2] - before_m,
-                now.walked_m,
-            )  # a shallow step filled the view, and passed for floor
+        was_seen, expected = self._seen, self.plane.copy()
+        self._seen = self.found and self._fit(patches)
+        slip_m = self.plane[2] - expected[2]
+        # A jolt of the pose leaves the camera's height as it was, and stooping leaves the floor where it was.
+        # What does neither is a shallow step that has come to fill the view.
+        if (
+            min(np.sign(slip_m) * (self.plane[2] + self.camera_height_m), abs(slip_m)) > SLIP_M
+            and underfoot == Cell.FREE
+        ):
+            self.plane, self._seen = expected, False
+        elif not was_seen and not carried and abs(slip_m) > SLIP_M:
+            self._early = (slip_m, now.walked_m)
         if self._seen or underfoot == Cell.FREE or abs(position[2] - self._lost_at[1]) > 0.12:
             self._lost_at = (now.walked_m, position[2])
         afresh = self._find(patches, lost=now.walked_m - self._lost_at[0] > LOST_AFTER_M)
