@@ -15,7 +15,7 @@ SOURCE = Path(__file__).parent / "firmware/pod.cpp"
 ARDUINO = Path("/usr/share/arduino/hardware/arduino/avr")
 PROCESSOR = "atmega328p"
 BOOTLOADER_BAUDS = (115_200, 57_600)  # Optiboot; the old Nano's and the Pro Mini's
-UPLOAD_TIMEOUT_S = 60
+TOOL_TIMEOUT_S = 60
 INSTALL = "run `make flash`, or `apt-get install gcc-avr avr-libc arduino-core-avr avrdude`"
 
 
@@ -64,8 +64,8 @@ def _run(command: list, folder: Path) -> str:
     if not shutil.which(command[0]):
         raise InputError(f"{command[0]} is not installed; {INSTALL}")
     try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=UPLOAD_TIMEOUT_S)
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=TOOL_TIMEOUT_S)
     except subprocess.TimeoutExpired:
         return f"{command[0]} did not finish"
     errors = [line.strip() for line in done.stderr.splitlines() if "error" in line.lower()]
-    return "" if done.returncode == 0 else (errors or [f"{command[0]} gave status {done.returncode}"])[-1]
+    return "" if done.returncode == 0 else (errors or [f"{command[0]} gave status {done.returncode}"])[0]

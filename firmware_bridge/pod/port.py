@@ -35,7 +35,7 @@ def open_port(name: str) -> serial.Serial:
             port = serial.Serial(name, BAUD, timeout=0, exclusive=True)
         except serial.SerialException as error:
             if error.errno in (errno.EAGAIN, errno.EBUSY):
-                remedy = "stop it first (`systemctl stop handrail` stops the service)"
+                remedy = "stop it first (`systemctl stop handraild` stops the service)"
                 raise HardwareError("foot sensor", f"another program has {name}", remedy) from error
             if error.errno == errno.EACCES:
                 raise HardwareError("foot sensor", f"{name} is forbidden", "join the group dialout") from error

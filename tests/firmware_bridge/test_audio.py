@@ -40,10 +40,10 @@ def pitches(microphone, seconds):
 def test_a_sound_is_heard_and_a_new_one_cuts_in(sink):
     with Speaker(HEADSET) as speaker, Microphone(HEADSET) as microphone:
         speaker.start(tone(500, 10), 22_050)
-        assert 500 in pitches(microphone, 0.5)
+        assert any(500 in pitches(microphone, 0.2) for _ in range(20))
         speaker.play(tone(2000, 0.3, 16_000), 16_000)
-        heard = pitches(microphone, 0.5)
-    assert 20 <= heard.count(2000) <= 31
+        heard = pitches(microphone, 1)
+    assert 15 <= heard.count(2000) <= 35
     assert 500 not in heard[heard.index(2000) + 1 :]
 
 

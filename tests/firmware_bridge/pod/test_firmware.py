@@ -1,6 +1,5 @@
 """The compiled firmware in simavr, through a pty, into the real reader and tracker."""
 
-import argparse
 import shutil
 import threading
 from types import SimpleNamespace
@@ -10,13 +9,11 @@ import pytest
 
 from device.track.tracker import FootTracker
 from firmware_bridge.driver import HardwareError
-from firmware_bridge.errors import InputError
 from firmware_bridge.hardware import Hardware
 from firmware_bridge.pod.flash import ARDUINO, build
-from firmware_bridge.pod.protocol import BAUD
+from firmware_bridge.pod.protocol import BAUD, SYNC
 from firmware_bridge.pod.reader import Pod
 from firmware_bridge.readings import FootImu
-from workbench.cli import flash
 from workbench.foot.imu_file import read_imu
 from workbench.simulator.body import Body
 from workbench.simulator.imu import Imus
@@ -130,13 +127,7 @@ def test_a_broken_wire_in_the_pod_is_named_and_mending_it_is_enough(firmware, wi
         assert_full_range(pod, board)
 
 
-def run_flash(*words):
-    parser = argparse.ArgumentParser()
-    flash.add_to(parser.add_subparsers())
-    flash.run(parser.parse_args(["flash", *map(str, words)]))
-
-
-def test_flashing_through_the_real_bootloader_with_the_real_avrdude(tmp_path, clock, capsys):
+def test_flashing_through_the_real_bootloader_with_the_real_avrdude(handrail, tmp_path, clock):
     board = SimulatedBoard(ARDUINO / "bootloaders/atmega/ATmegaBOOT_168_atmega328.hex")
     board.imu = Lsm6dsoxModel(board.now_ns)
     state = SimpleNamespace(uploading=True)
@@ -163,14 +154,21 @@ def test_flashing_through_the_real_bootloader_with_the_real_avrdude(tmp_path, cl
         (server := threading.Thread(target=serve_avrdude)).start()
         clock.hardware.append(run_firmware)
         try:
-            run_flash("--port", port.port)
+            flashed = handrail("flash", "--port", port.port)
         finally:
             state.uploading = False
-    assert "The pod works: LSM6DSOX" in capsys.readouterr().out
+    assert "The pod works: LSM6DSOX" in flashed.out, flashed.err
 
 
-def test_flashing_refuses_a_missing_or_busy_port(resting_pod, tmp_path):
-    with pytest.raises(InputError, match=r"there is no .*cable"):
-        run_flash("--port", tmp_path / "absent")
-    with Pod(Hardware(pod_port=resting_pod.port)), pytest.raises(InputError, match="another program"):
-        run_flash("--port", resting_pod.port)
+def test_flashing_refuses_a_missing_or_busy_port(handrail, resting_pod, tmp_path):
+    missing = handrail("flash", "--port", tmp_path / "absent")
+    with Pod(Hardware(pod_port=resting_pod.port)):
+        busy = handrail("flash", "--port", resting_pod.port)
+    assert missing.status == busy.status == 2
+    assert "check the pod's USB cable" in missing.err
+    assert "another program" in busy.err
+
+
+def test_the_firmware_can_be_built_without_a_board(handrail, tmp_path):
+    assert handrail("flash", "-o", tmp_path / "pod.hex").status == 0
+    assert SimulatedBoard(tmp_path / "pod.hex").run(0.15).startswith(SYNC)
