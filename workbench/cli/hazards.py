@@ -35,9 +35,7 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     image.add_argument(
         "--intrinsics", type=_between(1, 1e5), nargs=4, metavar=("FX", "FY", "CX", "CY"), help="in pixels"
     )
-    image.add_argument(
-        "--depth-scale", type=_between(1, 1e5), default=1000.0, metavar="N", help="units in a metre; default 1000"
-    )
+    image.add_argument("--depth-scale", type=_between(1, 1e5), metavar="N", help="units in a metre; default 1000")
     image.add_argument(
         "--pitch", type=_between(-90, 90), metavar="DEG", help="downwards; by default found from the image"
     )
@@ -56,6 +54,8 @@ def run(options: argparse.Namespace) -> None:
     }
     settings = Settings(**{name: value for name, value in given.items() if value is not None})
     detector, one_image = HazardDetector(settings, options.camera_height), options.source.is_file()
+    if not options.source.exists():
+        raise InputError(f"{options.source} does not exist; give a sequence's folder or a depth image")
     if one_image:
         if options.intrinsics is None:
             raise InputError(f"{options.source} is one file; add --intrinsics FX FY CX CY, or give a sequence's folder")
@@ -63,8 +63,10 @@ def run(options: argparse.Namespace) -> None:
             raise InputError(f"one image is drawn as a PNG; end {options.draw} with .png")
         if options.draw and options.draw.exists() and options.draw.samefile(options.source):
             raise InputError(f"the drawing would replace the depth image {options.source}; give it another name")
-        depth = sources.read_image(options.source, options.intrinsics, options.depth_scale)
+        depth = sources.read_image(options.source, options.intrinsics, options.depth_scale or 1000.0)
         findings = sources.in_image(detector, depth, options.pitch)
+    elif options.intrinsics or options.pitch is not None or options.depth_scale:
+        raise InputError("--intrinsics, --depth-scale and --pitch are for one image; a sequence has its own camera.txt")
     else:
         findings = sources.in_sequence(detector, options.source, options.up)
     for number, finding in enumerate(findings):
