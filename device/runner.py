@@ -6,7 +6,7 @@ from device.locate.locator import Locator
 from device.locate.messages import FixResult
 from device.settings import Settings
 from device.site.model import Site
-from firmware_bridge.readings import Reading, Tick
+from firmware_bridge.readings import FixArrived, Reading, SwitchedOn, Tick
 
 # Estimates for a Raspberry Pi 5, from the frame's stamp.
 TRACKING_DELAY_NS = 200_000_000
@@ -18,6 +18,7 @@ class InlineRunner:
         self.engine = Engine(site, settings)
         self._locator = Locator(site.visual) if site else None
         self._pending: tuple[int, FixResult] | None = None
+        self._is_from_device = False
 
     @property
     def estimate(self) -> Estimate | None:
@@ -25,7 +26,8 @@ class InlineRunner:
 
     def feed(self, reading: Reading) -> list[Cue]:
         outputs = []
-        if isinstance(reading, Tick) and self._pending and reading.t_ns >= self._pending[0]:
+        self._is_from_device |= isinstance(reading, SwitchedOn)
+        if self._pending and self._is_due(reading, self._pending[0]):
             outputs, self._pending = self.engine.step(self._pending[1]), None
         cues = []
         for output in outputs + self.engine.step(reading):
@@ -35,3 +37,9 @@ class InlineRunner:
                 delay_ns = SEARCH_DELAY_NS if output.search else TRACKING_DELAY_NS
                 self._pending = (output.frame.t_ns + delay_ns, self._locator.locate(output))
         return cues
+
+    def _is_due(self, reading: Reading, modelled_ns: int) -> bool:
+        """A device's log says when each fix really came."""
+        if self._is_from_device:
+            return isinstance(reading, FixArrived)
+        return isinstance(reading, Tick) and reading.t_ns >= modelled_ns

@@ -1,6 +1,6 @@
 """What differs from one wearer to the next."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -9,9 +9,9 @@ Mount = Literal["chest", "head"]
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     mount: Mount = "chest"
-    wearer_height_m: float = 1.85
-    way_width_m: float = 0.7
-    warning_range_m: float = 3.0
+    wearer_height_m: Annotated[float, msgspec.Meta(ge=0.9, le=2.4)] = 1.85
+    way_width_m: Annotated[float, msgspec.Meta(ge=0.3, le=2)] = 0.7
+    warning_range_m: Annotated[float, msgspec.Meta(ge=1, le=6)] = 3.0
     hazard_alerts: bool = True
 
     @property

@@ -1,0 +1,78 @@
+"""The state folder, which is all that the daemon writes to, and the settings file in it."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+
+from device.settings import Settings
+from firmware_bridge.errors import InputError
+from firmware_bridge.hardware import Hardware
+
+STANDARD_STATE = Path("/var/lib/handrail")
+LARGEST_FILE_BYTES = 100_000
+
+
+class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    limit_mb: Annotated[int, msgspec.Meta(ge=0)] = 1000  # of all logs together; 0 records nothing
+    images: bool = False
+    sound: bool = False
+
+
+class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    site: str = ""  # needed only where there are several
+    not_fitted: frozenset[Literal["battery", "microphone"]] = frozenset()
+    wearer: Settings = Settings()
+    hardware: Hardware = Hardware()
+    recording: Recording = Recording()
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    folder: Path
+
+    @property
+    def settings(self) -> Path:
+        return self.folder / "settings.toml"
+
+    @property
+    def sites(self) -> Path:
+        return self.folder / "sites"
+
+    @property
+    def logs(self) -> Path:
+        return self.folder / "logs"
+
+    @property
+    def voice(self) -> Path:
+        return self.folder / "voice"
+
+    @property
+    def phrases(self) -> Path:
+        return self.voice / "phrases"
+
+    def config(self) -> Config:
+        if not self.settings.exists():
+            return Config()
+        try:
+            if self.settings.stat().st_size > LARGEST_FILE_BYTES:
+                raise InputError(f"{self.settings} is too large to be a settings file; replace it")
+            return msgspec.convert(tomllib.loads(self.settings.read_text("utf-8-sig")), Config)
+        except UnicodeDecodeError:
+            raise InputError(f"{self.settings} is not UTF-8 text; save it again as UTF-8") from None
+        except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+            raise InputError(f"{self.settings}: {error}; correct the file") from None
+        except OSError as error:
+            raise InputError(f"{self.settings}: {error.strerror}; run `make install` again") from None
+
+    def site_folder(self, config: Config) -> Path | None:
+        if config.site:
+            return self.sites / config.site
+        found = sorted(path for path in self.sites.glob("[!.]*") if path.is_dir())
+        if len(found) > 1:
+            raise InputError(
+                f'{self.sites} holds several sites; choose one in {self.settings}: site = "{found[0].name}"'
+            )
+        return found[0] if found else None

@@ -1,0 +1,51 @@
+"""The `handraild` command."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from device.daemon.config import STANDARD_STATE, Config, State
+from firmware_bridge.errors import InputError
+from firmware_bridge.hardware import Hardware
+
+if TYPE_CHECKING:
+    from device.daemon.drivers import Drivers
+
+POWER_OFF_STATUS = 10  # the unit turns this into a power-off, for which the daemon has no right of its own
+log = logging.getLogger("handrail")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="handraild", description="Run Handrail on this device's hardware.")
+    parser.add_argument("--state", type=Path, default=STANDARD_STATE, help="the state folder (%(default)s)")
+    parser.add_argument("--verbose", action="store_true", help="print each cue as it is played")
+    options = parser.parse_args(arguments)
+    if not options.state.is_dir():
+        print(f"handraild: there is no folder {options.state}; run `make install`, or give --state", file=sys.stderr)
+        return 2
+    logging.basicConfig(format="%(message)s")
+    log.setLevel(logging.DEBUG if options.verbose else logging.INFO)
+    # Before NumPy loads: its threads would not survive a fork, and replay relies on sums in one order.
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
+    from device.daemon.drivers import Drivers
+
+    return serve(State(options.state), Drivers)
+
+
+def serve(state: State, drivers: "Callable[[Hardware, Path], Drivers]") -> int:
+    """Bad settings or a bad site are told to the wearer, and the rest still runs: there is no screen for an error."""
+    from device.daemon.board import Ending
+    from device.daemon.post import Device
+    from device.daemon.supervisor import Supervisor
+
+    try:
+        config, faults = state.config(), tuple[str, ...]()
+    except InputError as error:
+        log.error("%s", error)
+        config, faults = Config(), ("settings_unreadable",)
+    ending = Supervisor(Device(state, config, drivers(config.hardware, state.folder), faults)).run()
+    return POWER_OFF_STATUS if ending is Ending.POWER_OFF else 0

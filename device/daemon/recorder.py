@@ -1,0 +1,101 @@
+"""The process that writes logs, so that a slow or full disk holds nothing else up."""
+
+import re
+import shutil
+import time
+import wave
+from contextlib import suppress
+from pathlib import Path
+
+from device.cues.cue import Cue
+from device.daemon.post import OPENING_S, Device, Post
+from device.dialogue.upkeep import FULL_DISK_BYTES
+from device.log.header import LogHeader, site_beside
+from device.log.writer import LogWriter
+from firmware_bridge.audio import MICROPHONE_RATE_HZ, Sound
+from firmware_bridge.readings import SwitchedOn
+
+# Numbered, since a device without a network does not know the date.
+OURS = re.compile(r"(\d{6,})(-marked)?(\.mcap|-\d+\.wav)")
+FILES_IN_THE_LIMIT = 5
+RETRY_S = 3.0
+
+
+def run_recorder(post: Post) -> None:
+    recorder, retry_s = Recorder(post.device), 0.0
+    while post.carry_on(OPENING_S):
+        items = [item for batch in post.receive() for item in batch]
+        if time.monotonic() < retry_s:
+            continue
+        try:
+            recorder.write(items)
+            if items or not post.status.failed_ns:
+                post.worked()
+        except OSError as error:
+            post.failed(error)
+            recorder.close()
+            retry_s = time.monotonic() + RETRY_S
+    with suppress(OSError):
+        recorder.write([item for batch in post.receive() for item in batch])
+    recorder.close()
+
+
+class Recorder:
+    """Starts a log at each start of the engine and whenever one is full. The oldest go first, and marked ones last."""
+
+    def __init__(self, device: Device) -> None:
+        self._device, self._folder = device, device.state.logs
+        self._limit_bytes = device.config.recording.limit_mb * 1_000_000
+        self._log: LogWriter | None = None
+        self._path, self._sound_bytes = Path(), 0
+
+    def write(self, items: list) -> None:
+        if shutil.disk_usage(self._device.state.folder).free < FULL_DISK_BYTES:  # the engine tells the wearer
+            self.close()
+            return
+        for item in items:
+            if isinstance(item, SwitchedOn):
+                self.close()
+            log = self._log = self._log or self._begin()
+            if isinstance(item, Sound):
+                self._write_sound(item)
+            elif isinstance(item, tuple):
+                log.write_pose("estimate", *item)
+            else:
+                log.write(item)
+            if isinstance(item, Cue) and item.kind == "marked":
+                self._path = self._path.replace(self._path.with_name(f"{_number(self._path):06}-marked.mcap"))
+        if self._log and self._log.size_bytes + self._sound_bytes > self._limit_bytes // FILES_IN_THE_LIMIT:
+            self.close()
+
+    def close(self) -> None:
+        log, self._log = self._log, None
+        if log:
+            with suppress(OSError):  # what was written before still replays
+                log.close()
+
+    def _begin(self) -> LogWriter:
+        self._folder.mkdir(exist_ok=True)
+        ours = [path for path in self._folder.iterdir() if OURS.fullmatch(path.name)]
+        self._path, self._sound_bytes = self._folder / f"{max(map(_number, ours), default=0) + 1:06}.mcap", 0
+        self._make_room(ours)
+        config, site = self._device.config, site_beside(self._path, self._device.site_folder)
+        return LogWriter(self._path, LogHeader(config.wearer, site, images=config.recording.images), durable=True)
+
+    def _make_room(self, ours: list[Path]) -> None:
+        """For one more whole file, and for the chunk by which it may overrun."""
+        marked = {_number(path) for path in ours if "marked" in path.name}
+        room_bytes = self._limit_bytes * (1 - 1.5 / FILES_IN_THE_LIMIT)
+        for path in sorted(ours, key=lambda path: (_number(path) in marked, _number(path)), reverse=True):
+            if (room_bytes := room_bytes - path.stat().st_size) < 0:
+                path.unlink()
+
+    def _write_sound(self, sound: Sound) -> None:
+        with wave.open(str(self._folder / f"{_number(self._path):06}-{sound.t_ns}.wav"), "wb") as file:
+            file.setparams((1, 2, MICROPHONE_RATE_HZ, 0, "NONE", ""))
+            file.writeframes(sound.samples.astype("<i2").tobytes())
+        self._sound_bytes += sound.samples.nbytes
+
+
+def _number(path: Path) -> int:
+    return int(path.stem.partition("-")[0])

@@ -1,0 +1,78 @@
+"""The processes that read one part each and pass its readings to the engine."""
+
+import time
+from collections import deque
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from device.daemon.board import Job
+from device.daemon.drivers import Sensor
+from device.daemon.post import Post
+from firmware_bridge.audio import MICROPHONE_RATE_HZ, Sound
+from firmware_bridge.readings import SECOND_NS
+
+if TYPE_CHECKING:
+    from firmware_bridge.cameras.base import Camera
+
+# People start to speak as they press, and let go as they finish.
+BEFORE_LISTENING_NS, AFTER_LISTENING_NS = 65 * SECOND_NS // 100, SECOND_NS // 4
+REMEMBERED_NS = SECOND_NS
+LONGEST_UTTERANCE_NS = 9 * SECOND_NS
+
+
+def run_sensor(post: Post) -> None:
+    post.keep_open(getattr(post.device.drivers, post.job.title), partial(_relay, post))
+
+
+def run_camera(post: Post) -> None:
+    def use(camera: "Camera") -> None:
+        post.board.needs_body_imu = not camera.has_imu
+        _relay(post, camera)
+
+    post.keep_open(post.device.drivers.camera, use)
+
+
+def run_body(post: Post) -> None:
+    while post.carry_on() and not post.board.needs_body_imu:
+        post.worked()
+        post.receive()
+    run_sensor(post)
+
+
+def run_microphone(post: Post) -> None:
+    post.keep_open(post.device.drivers.microphone, partial(_listen, post))
+
+
+def _relay(post: Post, sensor: Sensor) -> None:
+    while post.carry_on():
+        if readings := sensor.read():
+            post.send(Job.ENGINE, (time.monotonic_ns(), readings))
+        post.worked()
+
+
+def _listen(post: Post, microphone: Sensor) -> None:
+    """Only what is said while the talk button is held leaves this process. The rest is forgotten within a second."""
+    sounds: deque[Sound] = deque()
+    start_ns = end_ns = None
+    while post.carry_on():
+        sounds.extend(microphone.read())
+        post.worked()
+        for cue in post.receive(0):
+            if cue.kind == "listening":
+                start_ns, end_ns = cue.t_ns - BEFORE_LISTENING_NS, None
+            elif start_ns:
+                end_ns = cue.t_ns + AFTER_LISTENING_NS
+        now_ns = time.monotonic_ns()
+        if start_ns and now_ns - start_ns > LONGEST_UTTERANCE_NS + REMEMBERED_NS:
+            start_ns = end_ns = None
+        while sounds and sounds[0].t_ns < (start_ns or now_ns - REMEMBERED_NS):
+            sounds.popleft()
+        if end_ns and sounds and sounds[-1].t_ns >= end_ns:
+            samples = np.concatenate([sound.samples for sound in sounds])
+            utterance = Sound(end_ns, samples[: LONGEST_UTTERANCE_NS * MICROPHONE_RATE_HZ // SECOND_NS])
+            post.send(Job.RECOGNISER, utterance)
+            if post.device.config.recording.sound:
+                post.send(Job.RECORDER, [utterance])
+            start_ns = end_ns = None

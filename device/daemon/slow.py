@@ -1,0 +1,69 @@
+"""The slow stages. They yield the processor to the hazard path, which waits for none of them."""
+
+import time
+from collections import deque
+
+from device.daemon.board import Job
+from device.daemon.post import COMPILING_S, IDLE_S, OPENING_S, Post, log
+from firmware_bridge.readings import Heard
+
+WORKING_S = 10.0
+UNLOAD_VOICE_S = 20.0
+
+
+def run_locator(post: Post) -> None:
+    from device.daemon.rehearsal import rehearse_locator
+    from device.locate.locator import Locator
+
+    post.carry_on(COMPILING_S)
+    assert post.device.site
+    locator = Locator(post.device.site.visual)
+    rehearse_locator(locator)
+    while post.carry_on():
+        post.worked()
+        for request in post.receive()[-1:]:  # any earlier one is stale
+            post.carry_on(WORKING_S)
+            post.send(Job.ENGINE, (time.monotonic_ns(), [locator.locate(request)]))
+
+
+def run_recogniser(post: Post) -> None:
+    from device.voice.recogniser import Recogniser
+
+    post.carry_on(OPENING_S)
+    recogniser = Recogniser(post.device.places)
+    while post.carry_on():
+        post.worked()
+        for utterance in post.receive()[-1:]:
+            post.carry_on(WORKING_S)
+            heard = recogniser.hear(utterance.samples)
+            post.send(Job.ENGINE, (time.monotonic_ns(), [Heard(utterance.t_ns, heard.intent, heard.place)]))
+
+
+def run_synthesiser(post: Post) -> None:
+    """Renders what the sound process asks for, and between times what is not yet on disk, such as a new site's names.
+
+    It returns once it has been idle for a while: a fresh process gives back the memory that the voice took.
+    """
+    from device.daemon.phrasebook import Phrase
+    from device.daemon.vocabulary import phrases
+    from device.output.voice import Voice
+
+    voice = Voice(post.device.state.voice, post.device.state.phrases)
+    unchecked, unload_s = deque(phrases(post.device.places)), float("inf")
+    while post.carry_on() and time.monotonic() < unload_s:
+        post.worked()
+        has_spare_time = bool(unchecked) and post.board.has_greeted
+        if asked := post.receive(0 if has_spare_time else IDLE_S):
+            texts = list(dict.fromkeys(asked))
+        else:
+            texts = [text for text in [unchecked.popleft()] if voice.stored(text) is None] if has_spare_time else []
+        for text in texts:
+            post.carry_on(OPENING_S)
+            if asked:
+                post.send(Job.SOUND, Phrase(text, voice.speak(text)))
+            try:
+                voice.render_ahead([text])
+            except OSError as error:
+                log.error("phrases cannot be stored: %s", error)
+                unchecked.clear()
+            unload_s = time.monotonic() + UNLOAD_VOICE_S

@@ -1,0 +1,141 @@
+"""The simulator's walker, wearing the real daemon: they feel only what its drivers really played."""
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from device.dialogue.gestures import MENU, TALK
+from device.dialogue.menu import entries_of
+from device.site.model import Site
+from firmware_bridge.audio import MICROPHONE_RATE_HZ
+from firmware_bridge.readings import SECOND_NS, BodyImu, ButtonChange, CameraFrame, FootImu, ImuSamples
+from workbench.daemon_rig.bench_top import BenchTop
+from workbench.daemon_rig.wiring import PROBE, Told
+from workbench.simulator.building import Building
+from workbench.simulator.walk import TICK_NS, Conditions, Walk
+
+I2C_AHEAD_NS = TICK_NS + TICK_NS // 2  # the chip's model must know what it will feel before the driver asks
+PATIENCE_S = 20.0
+
+
+class LiveWalk(Walk):
+    """Time passes only inside `until`. Set `top` before that."""
+
+    top: BenchTop
+
+    def __init__(self, building: Building, site: Site, number: int) -> None:
+        super().__init__(building, [], site, number, Conditions())
+        self.told: list[Told] = []
+        self.frames_sent_ns: dict[int, int] = {}  # by the frame's stamp
+        self._now_ns = self._origin_ns = 0
+
+    def until(self, is_done: Callable[[], object], limit_s: float = PATIENCE_S) -> bool:
+        end_s = time.monotonic() + limit_s
+        while not is_done():
+            if time.monotonic() > end_s:
+                return False
+            self._advance()
+        return True
+
+    def wait(self, seconds: float) -> None:
+        self.until(lambda: False, seconds)
+
+    def await_cue(self, kind: str, since_ns: int, output: str = "", limit_s: float = PATIENCE_S) -> Told:
+        """The first of this kind to be played since then; `kind` may also be the cue's words."""
+
+        def found() -> list[Told]:
+            recent = (told for told in self.told if told.t_ns >= since_ns and output in ("", told.output))
+            return [told for told in recent if kind in (told.cue.kind, told.cue.text)]
+
+        if not self.until(found, limit_s):
+            said = [told.cue.text or told.cue.kind for told in self.told if told.t_ns >= since_ns]
+            raise TimeoutError(f"{kind!r} was not played, but {said}; the daemon's journal:\n{self.top.journal}")
+        return found()[0]
+
+    def press(self, *buttons: int, seconds: float = 0.0) -> int:
+        """Gives the moment of the press. The stamps keep its length even if the machine is busy."""
+        pressed_ns, wire = time.monotonic_ns(), self.top.wires["buttons"]
+        for button in buttons:
+            wire.send(ButtonChange(pressed_ns, button, True))
+        if seconds:
+            self.wait(seconds)
+        for button in buttons:
+            wire.send(ButtonChange(pressed_ns + round(seconds * SECOND_NS), button, False))
+        return pressed_ns
+
+    def say(self, samples: NDArray[np.int16]) -> int:
+        self.top.wires["microphone"].send(samples)
+        return self.press(TALK, seconds=len(samples) / MICROPHONE_RATE_HZ + 0.1)
+
+    def choose(self, place: str) -> None:
+        """By listening to the menu and pressing its button."""
+        order = self._menu_order()
+        for _ in range(2 * len(order)):
+            pressed_ns = self.press(MENU)
+            if self._enters(self._offer_since(pressed_ns), place, order):
+                return
+        raise TimeoutError(f"the menu never offered {place}")
+
+    def walk_to(self, place: str, limit_s: float) -> bool:
+        """Whether the walker was told that they had arrived, and stopped."""
+        self._listener.believes_arrived = False
+        self.choose(place)
+        walker, listener = self.walker, self._listener
+        self.until(lambda: walker.has_fallen or (listener.believes_arrived and walker.speed_m_s == 0), limit_s)
+        return listener.believes_arrived and not walker.has_fallen
+
+    def _menu_order(self) -> list[str]:
+        return [name for entry in entries_of(place.name for place in self._site.places) for name in entry]
+
+    def _offer_since(self, since_ns: int) -> str:
+        def offers() -> list[str]:
+            return [told.cue.text for told in self.told if told.t_ns > since_ns and told.cue.kind.startswith("menu")]
+
+        return offers()[-1] if self.until(offers, 3.0) else ""
+
+    def _enters(self, offer: str, place: str, order: list[str]) -> bool:
+        if group := re.fullmatch(r"From (.*), to (.*)\.", offer):
+            if order.index(group[1]) <= order.index(place) <= order.index(group[2]):
+                return self._enters(self._offer_since(self.press(MENU, seconds=0.8)), place, order)
+        elif offer == f"{place}.":
+            self.press(MENU, seconds=0.8)
+            return True
+        return False
+
+    def _advance(self) -> None:
+        self._now_ns += TICK_NS
+        self.walker.advance(TICK_NS / SECOND_NS)
+        self._follow(self._now_ns)
+        readings = self.rig.readings(self._now_ns)
+        self._origin_ns = self._origin_ns or time.monotonic_ns() - self._now_ns
+        time.sleep(max(0, self._origin_ns + self._now_ns - time.monotonic_ns()) / SECOND_NS)
+        for reading in readings:
+            assert isinstance(reading, ImuSamples | CameraFrame)
+            self._send(reading)
+        for told in self.top.wires["told"].receive(0):
+            self.told.append(told)
+            if told.cue.kind != PROBE:
+                part = replace(told.cue, vibration=()) if told.output == "sound" else replace(told.cue, text="")
+                lasts_ns = part.expires_ns - part.t_ns
+                self._listener.offer(replace(part, t_ns=self._now_ns, expires_ns=self._now_ns + lasts_ns))
+        self._listener.advance(self._now_ns)
+
+    def _send(self, reading: ImuSamples | CameraFrame) -> None:
+        wires, origin_ns = self.top.wires, self._origin_ns
+        if isinstance(reading, CameraFrame):
+            self.frames_sent_ns[reading.t_ns + origin_ns] = time.monotonic_ns()
+            wires["camera"].send(replace(reading, t_ns=reading.t_ns + origin_ns))
+        elif isinstance(reading, FootImu):
+            self.top.pod.send(reading)
+        elif self.top.switches["imu on i2c"]:
+            wires["body"].send(_later(reading, origin_ns + I2C_AHEAD_NS))
+        else:
+            wires["camera"].send(_later(reading, origin_ns))
+
+
+def _later(samples: ImuSamples, by_ns: int) -> BodyImu:
+    return BodyImu(samples.times_ns + by_ns, samples.accel_m_s2, samples.gyro_rad_s)
