@@ -52,10 +52,8 @@ class Level:
         slip_m = self.plane[2] - expected[2]
         # A jolt of the pose leaves the camera's height as it was, and stooping leaves the floor where it was.
         # What does neither is a shallow step that has come to fill the view.
-        if (
-            min(np.sign(slip_m) * (self.plane[2] + self.camera_height_m), abs(slip_m)) > SLIP_M
-            and underfoot == Cell.FREE
-        ):
+        height_error_m = np.sign(slip_m) * (self.plane[2] + self.camera_height_m)
+        if min(height_error_m, abs(slip_m)) > SLIP_M and underfoot == Cell.FREE:
             self.plane, self._seen = expected, False
         elif not was_seen and not carried and abs(slip_m) > SLIP_M:
             self._early = (slip_m, now.walked_m)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from device.geometry import about_z, apply, pixel_rays
+from device.geometry import Array, about_z, apply, pixel_rays
 from device.grid import Cell
 from device.hazards.surroundings import Surroundings
 from device.settings import Settings
@@ -51,9 +51,18 @@ def _camera_view(finding: Finding, around: Surroundings, settings: Settings) -> 
     ahead_m, left_m = np.moveaxis(((crossings - pose[:3, 3]) @ about_z(finding.heading_rad))[..., :2], -1, 0)
     in_way = (np.abs(left_m) < settings.way_width_m / 2) & (ahead_m > 0) & (ahead_m < settings.warning_range_m)
     light = np.clip(1.15 - depth_m / 7, 0.25, 1) * (depth_m > 0) * np.where(in_way & (cells != Cell.UNKNOWN), 1.25, 0.8)
+    light *= 0.65 + 0.35 * _levelness(points)
     picture = (COLOURS[cells] * light[..., None]).clip(0, 255).astype(np.uint8)
     size = max(1, round(SIDE_PX * picture.shape[1] / picture.shape[0])), SIDE_PX
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST), np.uint8)
+
+
+def _levelness(points: Array) -> Array:
+    """From 0 on walls to 1 on floors and treads. Shading by it brings out the shape of things of one colour."""
+    smooth = cv2.blur(points, (5, 5))
+    down, across = (cv2.Sobel(smooth, -1, *order) for order in ((0, 1), (1, 0)))
+    normals = np.cross(down, across)
+    return np.abs(normals[..., 2]) / (np.linalg.norm(normals, axis=-1) + 1e-12)
 
 
 def _plan_view(finding: Finding, around: Surroundings, settings: Settings) -> Picture:
@@ -65,9 +74,12 @@ def _plan_view(finding: Finding, around: Surroundings, settings: Settings) -> Pi
     half_m = settings.way_width_m / 2
     cv2.rectangle(picture, _on_plan(0, half_m), _on_plan(settings.warning_range_m, -half_m), WHITE)
     cv2.circle(picture, _on_plan(0, 0), 6, WHITE, cv2.FILLED)
+    label_row = SIDE_PX
     for hazard in finding.hazards:
         cv2.drawMarker(picture, _on_plan(hazard.distance_m, hazard.left_m), WHITE, cv2.MARKER_TILTED_CROSS, 12, 2)
-        _write(picture, hazard.kind, _on_plan(hazard.distance_m, -half_m - 0.05), WHITE)
+        column, row = _on_plan(hazard.distance_m, -half_m - 0.05)
+        label_row = min(row, label_row - 16)
+        _write(picture, hazard.kind, (column, label_row), WHITE)
     return picture
 
 

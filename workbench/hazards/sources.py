@@ -55,6 +55,12 @@ def in_sequence(detector: HazardDetector, folder: Path, up_axis: str) -> Iterato
         print(f"handrail: skipping {len(shots) - usable} frames that lack depth or a pose", file=sys.stderr)
     up = np.eye(3)["xyz".index(up_axis[-1])] * (-1 if up_axis.startswith("-") else 1)
     upright = rigid(Rotation.align_vectors([0, 0, 1], up)[0].as_matrix())
+    # With the wrong axis up, a wall passes for the floor and nothing else looks amiss.
+    top = -np.mean([shot.world_from_camera[:3, 1] for shot in shots if shot.world_from_camera is not None], axis=0)
+    if top @ up < 0.5 * np.abs(top).max():
+        axis = "-" * bool(top[np.abs(top).argmax()] < 0) + "xyz"[np.abs(top).argmax()]
+        doubt = f"the images' tops point along {axis}, not {up_axis}; unless the camera is on its side, add --up={axis}"
+        print(f"handrail: {doubt}", file=sys.stderr)
     for shot in shots:
         if shot.world_from_camera is not None and (depth := shot.depth()):
             pose = upright @ shot.world_from_camera

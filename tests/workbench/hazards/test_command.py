@@ -41,7 +41,7 @@ def test_a_sequence_gives_a_line_and_a_picture_for_each_frame(handrail, tmp_path
 def test_poses_with_another_axis_up(handrail, tmp_path):
     write_sequence(tmp_path, "stairs down", rigid(Rotation.from_euler("x", -90, degrees=True).as_matrix()))
     assert found(handrail("hazards", tmp_path, "--json", "--up", "y")) == [("drop", pytest.approx(2, abs=0.15))]
-    assert "--up" in handrail("hazards", tmp_path, "--json").err
+    assert "--up=y" in handrail("hazards", tmp_path, "--json").err
 
 
 @pytest.mark.parametrize("case", ["stairs down", "stairs up", "low box", "barrier tape"])
