@@ -8,7 +8,7 @@ import numpy as np
 
 from calibration.sequence import Shot, read_sequence
 from calibration.site_build.geometry import build_geometry, poses_of
-from calibration.site_build.level import find_levels
+from calibration.site_build.level import Level, find_levels
 from calibration.site_build.places import Mark, read_marks
 from calibration.site_build.views import view_of
 from calibration.visual.build import build_visual_map
@@ -25,6 +25,16 @@ def build_site(sources: Sequence[Path], name: str) -> Site:
     sequences = [_read_source(source) for source in sources]
     walks = [[shot for shot in shots if shot.world_from_camera is not None] for shots in sequences]
     marks = _marks(sources, walks)
+    site_from_source, walks, levels = upright_walks(walks)
+    posed = [shot for walk in walks for shot in walk]
+    visual = build_visual_map(posed)
+    voxels, floors = build_geometry(walks, levels)
+    places = tuple(_place(mark, site_from_source, floors) for mark in marks)
+    return Site(name, floors, places, voxels, visual, invert(site_from_source), len(posed), sum(map(len, sequences)))
+
+
+def upright_walks(walks: Sequence[Sequence[Shot]]) -> tuple[Transform, list[list[Shot]], list[Level]]:
+    """`site_from_source`, the posed walks moved into the site's frame, and the floors that they are on."""
     posed = [shot for walk in walks for shot in walk]
     poses = poses_of(posed)
     if (span_m := np.ptp(poses[:, :3, 3], axis=0).max()) > LONGEST_SURVEY_M:
@@ -35,11 +45,7 @@ def build_site(sources: Sequence[Path], name: str) -> Site:
     with_depth = [shot for shot in posed if shot.depth_path]
     step = int(np.clip(len(with_depth) // LEVELLING_VIEWS, 1, 6))
     site_from_source, levels = find_levels(map(view_of, with_depth[::step]), poses)
-    walks = [[_moved(shot, site_from_source) for shot in walk] for walk in walks]
-    voxels, floors = build_geometry(walks, levels)
-    places = tuple(_place(mark, site_from_source, floors) for mark in marks)
-    visual = build_visual_map([shot for walk in walks for shot in walk])
-    return Site(name, floors, places, voxels, visual, invert(site_from_source), len(posed), sum(map(len, sequences)))
+    return site_from_source, [[_moved(shot, site_from_source) for shot in walk] for walk in walks], levels
 
 
 def _read_source(source: Path) -> list[Shot]:

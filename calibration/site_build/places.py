@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from firmware_bridge.readings import SECOND_NS
 
 COLUMNS = "name,x,y,z or name,t"
 UNIT = re.compile(r"( ?\([ms]\)|_[ms])$")
+CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f]")  # a name is spoken, and these have no sound
 NEAREST_POSE_S = 1.0
 
 
@@ -42,11 +44,17 @@ def read_marks(path: Path, shots: Sequence[Shot]) -> list[Mark]:
     reader, marks = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True), []
     try:
         for row in reader:
-            where, cells = f"{path}, line {start + reader.line_num}", [" ".join(cell.split()) for cell in row]
+            where, cells = (
+                f"{path}, line {start + reader.line_num}",
+                [" ".join(CONTROLS.sub(" ", cell).split()) for cell in row],
+            )
             if any(cells[len(header) :]):
                 raise InputError(f"{where} has more cells than the header; put quotes around a name with a comma")
             if any(cells):
-                marks.append(_mark(where, dict(zip(header, cells, strict=False)), shots))
+                values = dict(zip_longest(header, cells[: len(header)], fillvalue=""))
+                if delimiter != ",":  # spreadsheets choose another separator where the comma is a decimal one
+                    values |= {key: values[key].replace(",", ".") for key in values.keys() & set("xyzt")}
+                marks.append(_mark(where, values, shots))
     except csv.Error as error:
         raise InputError(f"{path}, line {start + reader.line_num}: {error}; check its quotes") from None
     return marks
@@ -80,8 +88,7 @@ def _mark(where: str, row: dict[str, str], shots: Sequence[Shot]) -> Mark:
 def _number(where: str, row: dict[str, str], column: str) -> float:
     text = row.get(column, "")
     try:
-        # Nothing here is written with thousands separators, so a comma is a decimal one.
-        value = float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        value = float(text.replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):

@@ -63,23 +63,25 @@ def _protobuf(topic: str, t_ns: int, **fields: Any) -> Message:
 
 def _frame_messages(t_ns: int, frame: CameraFrame) -> Iterator[Message]:
     if colour := frame.colour:
-        yield _calibration(topics.COLOUR_OPTICS, t_ns, colour.intrinsics)
+        yield _calibration(topics.COLOUR_OPTICS, t_ns, "camera", colour.intrinsics)
         kind = "png" if colour.encoded.startswith(b"\x89PNG") else "jpeg"
         yield _protobuf(topics.COLOUR, t_ns, frame_id="camera", format=kind, data=colour.encoded)
     if depth := frame.depth:
-        yield _calibration(topics.DEPTH_OPTICS, t_ns, depth.intrinsics)
+        # The same place under another name, because a viewer gives each frame one image size.
+        yield _protobuf(topics.TRANSFORMS, t_ns, parent_frame_id="camera", child_frame_id="depth", rotation={"w": 1})
+        yield _calibration(topics.DEPTH_OPTICS, t_ns, "depth", depth.intrinsics)
         (height, width), data = depth.millimetres.shape, np.asarray(depth.millimetres, "<u2").tobytes()
         layout = {"width": width, "height": height, "step": 2 * width, "encoding": "16UC1"}
-        yield _protobuf(topics.DEPTH, t_ns, frame_id="camera", data=data, **layout)
+        yield _protobuf(topics.DEPTH, t_ns, frame_id="depth", data=data, **layout)
     if not colour and not depth:
         yield topics.NO_IMAGE, t_ns, _encode_json(Tick(t_ns))
 
 
-def _calibration(topic: str, t_ns: int, lens: Intrinsics) -> Message:
+def _calibration(topic: str, t_ns: int, frame: str, lens: Intrinsics) -> Message:
     return _protobuf(
         topic,
         t_ns,
-        frame_id="camera",
+        frame_id=frame,
         width=lens.width,
         height=lens.height,
         distortion_model="plumb_bob",

@@ -11,7 +11,7 @@ import msgspec
 from device.site.model import Place, name_key
 from firmware_bridge.errors import InputError
 
-FORMAT = 1
+FORMAT = 1  # of the whole site, including how the visual map's descriptors are computed
 FILE_NAME = "site.toml"
 SURVEY_PATTERN = r"survey-[0-9a-f]{16}"
 LARGEST_FILE_BYTES = 4_000_000

@@ -45,6 +45,7 @@ def test_files_as_people_save_them(tmp_path, text):
         ("name,x,y,z\nkitchen,1,2\n", "line 2: z is ''"),
         ("name,x,y,z\nkitchen,1,nan,3\n", "line 2: y is 'nan'"),
         ("name,x,y,z\nkitchen,1,5,2,5,0\n", "more cells"),
+        ('name,x,y,z\nkitchen,"1,200",2,3\n', "x is '1,200'"),
         ("name,x,y,z\n,1,2,3\n", "name is empty"),
         ("name,t\nkitchen,3\n", "10.0 to 19.0"),
         ("name,t\ncafé,12\n".encode("cp1252"), "not UTF-8"),

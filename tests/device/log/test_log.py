@@ -1,6 +1,7 @@
 import dataclasses
 import json
 import typing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -162,3 +163,23 @@ def test_newer_and_foreign_files_are_refused_with_the_reason(tmp_path):
         (tmp_path / "b.mcap").write_bytes(contents)
         with pytest.raises(InputError, match="not a Handrail log"):
             read_log(tmp_path / "b.mcap")
+
+
+def released_items():
+    return [
+        Tick(1),
+        FootImu(np.array([2, 3]), np.full((2, 3), 9.81), np.full((2, 3), -0.1)),
+        BodyImu(np.array([4]), np.ones((1, 3)), np.zeros((1, 3))),
+        CameraFrame(5, ColourImage(LENS, b"jpeg"), DepthImage(LENS, np.arange(12, dtype=np.uint16).reshape(3, 4))),
+        GoTo(6, "café"),
+        Cue(7, "turn", "Turn left.", (Pulse("left", 0, 350, 0.55),), Priority.TURN, 8),
+        Cancel(9),
+        topics.LoggedPose("estimate", 10, rigid(np.eye(3), (1, 2, 3))),
+    ]
+
+
+def test_a_log_of_format_1_still_opens():
+    """Never write this file again: it stands for the logs that users hold."""
+    log = read_log(Path(__file__).with_name("format-1.mcap"))
+    assert [exact(item) for item in log] == [exact(item) for item in released_items()]
+    assert (log.header.site, log.header.settings.mount, log.complete) == ("../site", "head", True)
