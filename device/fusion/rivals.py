@@ -13,9 +13,9 @@ from device.odometry.motion import Motion
 
 MOST_RIVALS = 6
 WINNING_MARGIN, HIGHEST_SCORE = 3.0, 8.0  # the ceiling is the chance of having been carried off
-EVIDENCE_PER_POINT, MOST_POINTS = 10.0, 2.0
+EVIDENCE_PER_POINT, MOST_POINTS = 7.5, 2.0
 OUTCLASSED_SHARE = 0.5  # of the best fix's evidence, below which another does not count as fitting
-MOST_DOUBT, DOUBT_AFTER_CUT = 2.5, 1.3
+MOST_DOUBT = 2.5
 NEW_VIEW_M, NEW_VIEW_RAD = 0.6, 0.4
 REPEAT_WORTH = (1.0, 0.6, 0.4, 0.25)  # of each further look from one spot
 GATE, SLACK_M, SLACK_RAD = 16.0, 0.06, 0.02
@@ -75,7 +75,7 @@ class Rivals:
     def add(self, motion: Motion, fixes: tuple[Fix, ...]) -> None:
         for index, rival in enumerate(self.ranked):
             rival.placing = rival.placing.carried_to(motion)
-            rival.doubt += DOUBT_AFTER_CUT * (motion.cuts > rival.last_seen.cuts)
+            rival.doubt += MOST_DOUBT * (motion.cuts > rival.last_seen.cuts)
             if rival.placing.sigma_m > VAGUE_M:
                 self.ranked[index] = Rival(rival.placing, motion, motion, rival.last_view, min(rival.score, 1.0))
         if fixes:

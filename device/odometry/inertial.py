@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from device.geometry import GRAVITY_M_S2, Array
 from firmware_bridge.readings import BodyImu
 
-KEPT_NS = 1_500_000_000
+KEPT_NS = 2_200_000_000
 LONGEST_GAP_NS = 120_000_000  # that is bridged
 FULL_SCALE = np.repeat([400.0, 70.0], 3)  # beyond any real chip, in m/s² and rad/s
 

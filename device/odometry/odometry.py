@@ -21,7 +21,7 @@ from device.track.stride import FootState, Stride
 from firmware_bridge.camera import DepthImage
 from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame
 
-LAG_NS = 250_000_000  # the filter stays this far back, so that a late frame still finds it waiting
+LAG_NS, LONGEST_LAG_NS = 250_000_000, 800_000_000  # the filter stays back, so that a late frame still finds it waiting
 STEP_NS = 100_000_000
 FRAME_DUE_NS = 1_500_000_000
 LEVELLING_NS = 200_000_000
@@ -40,6 +40,7 @@ class Odometry:
         self._first_ns: int | None = None
         self._depth: DepthImage | None = None
         self._settled_ns = self._framed_ns = 0
+        self._lag_ns = LAG_NS
 
     def add_body(self, samples: BodyImu) -> None:
         self._samples.add(samples)
@@ -48,10 +49,14 @@ class Odometry:
         self._footing.add(state, strides)
 
     def add_frame(self, frame: CameraFrame) -> Motion | None:
-        """The motion at the frame's own stamp; None if up is not yet known, or the frame is over 0.25 s late."""
+        """The motion at the frame's own stamp; None if up is not yet known, or the frame came later than any before."""
         seen = self._surfels(frame.depth)
         filter_ = self._filter or self._start(frame.t_ns, seen)
-        if filter_ is None or frame.t_ns < filter_.t_ns:
+        if filter_ is None:
+            return None
+        if frame.t_ns < filter_.t_ns:
+            if frame.t_ns > self._framed_ns:  # a slow camera, rather than a frame from before the start
+                self._lag_ns = min(self._lag_ns + STEP_NS, LONGEST_LAG_NS)
             return None
         self._advance(filter_, frame.t_ns)
         self._framed_ns = frame.t_ns
@@ -65,8 +70,8 @@ class Odometry:
         filter_ = self._filter or self._start(now_ns, None)
         if filter_ is None:
             return None
-        if now_ns - filter_.t_ns >= LAG_NS + STEP_NS:
-            self._advance(filter_, now_ns - LAG_NS)
+        if now_ns - filter_.t_ns >= self._lag_ns + STEP_NS:
+            self._advance(filter_, now_ns - self._lag_ns)
             # Doubt that the next frame may remove is not yet drift.
             self._take_steps(filter_, may_settle=filter_.inertial or now_ns - self._framed_ns > FRAME_DUE_NS)
         state, rotation = filter_.ahead(max(now_ns, filter_.t_ns), self._samples)
@@ -91,7 +96,7 @@ class Odometry:
             self._filter = Filter(t_ns, up, 0.05, 0.5)
         elif waited_ns >= 2 * PATIENCE_NS and self._footing.present(t_ns):
             self._filter = Filter(t_ns, USUAL_UP, 2 * UNKNOWN_TILT_RAD, 0.5)
-        self._settled_ns = t_ns
+        self._settled_ns = self._framed_ns = t_ns
         return self._filter
 
     def _felt_up(self, t_ns: int) -> Array | None:

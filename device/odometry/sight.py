@@ -1,4 +1,4 @@
-"""What the depth image tells the filter: motion from a keyframe, the floor's height and, with no IMU, tilt."""
+"""What the depth image tells the filter: motion from a keyframe, the floor's height, and tilt."""
 
 import math
 
@@ -22,7 +22,7 @@ UNKNOWN_TILT_RAD = 0.2
 class Sight:
     def __init__(self) -> None:
         self._key: Surfels | None = None
-        self._key_ns = self._doubted_ns = 0
+        self._key_ns = self._doubted_ns = self._looked_ns = 0
         self._floor_ns: int | None = None
         self._last_turn: Array = np.zeros(3)
         self._overlap = 0.0
@@ -41,9 +41,10 @@ class Sight:
         if not filter_.inertial and filter_.tilt_sigma_rad > UNKNOWN_TILT_RAD and (up := find_up(seen)) is not None:
             filter_.level(up, 0.05)
             overlap = 0.0
-        elif not filter_.inertial:
+        elif not filter_.inertial or self._floor_ns == self._looked_ns:  # with an IMU, a ramp is not taken for level
             _tilt(filter_, seen)
         self._height(filter_, seen)
+        self._looked_ns = filter_.t_ns
         past_moved = (filter_.state[KEY_POSITION] - key_position) * (overlap > 0)
         away_m = math.dist(filter_.state[POSITION], filter_.state[KEY_POSITION])
         if overlap < KEY_OVERLAP or away_m > KEY_SPACING_M or filter_.t_ns - self._key_ns > KEY_AGE_NS:
@@ -77,7 +78,7 @@ class Sight:
         sigmas = found.sigmas + 0.001 + 0.004 * math.hypot(*away) + turning_m + askew_m
         if filter_.correct(found.directions @ jacobian, found.directions @ error, sigmas, GATE):
             self.aligned_ns = self._doubted_ns = filter_.t_ns
-            self._last_turn = error[3:]
+            self._last_turn = error[3:].astype(float)
             return found.overlap
         if filter_.t_ns - self._doubted_ns > SECOND_NS // 2:  # no passer-by misleads for so long: the filter is wrong
             filter_.loosen(VELOCITY, 0.2**2)

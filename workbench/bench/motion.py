@@ -13,13 +13,23 @@ from calibration.sequence import read_sequence
 from device.geometry import Transform, invert, separation
 from device.odometry.align import align
 from device.odometry.surfels import surfels_of
+from device.settings import Mount
 from firmware_bridge.camera import DepthImage
-from firmware_bridge.readings import SECOND_NS
+from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, FootImu
 from workbench.bench.measurement import Measurement, cpu_seconds
-from workbench.simulator.drill import walk_drill
+from workbench.simulator.drill import Drill, walk_drill
 
 SEQUENCES = ("lounge/query", "fr1_office/map")
 PEER = "OpenCV's depth odometry"
+SIMULATED = "six walks in a blank corridor, simulated"
+MOUNTS: tuple[Mount, ...] = ("chest", "head")
+OUTAGES: dict[str, tuple[type, ...]] = {
+    "every sensor": (),
+    "no foot": (FootImu,),
+    "no camera": (CameraFrame,),
+    "no body IMU": (BodyImu,),
+    "foot alone": (CameraFrame, BodyImu),
+}
 RIGHT_M, RIGHT_RAD = 0.05, math.radians(2)
 
 Steps = list[Transform | None]  # each frame's pose in the one before
@@ -27,15 +37,25 @@ Steps = list[Transform | None]  # each frame's pose in the one before
 
 def measure(data: Path) -> list[Measurement]:
     rows = [row for name in SEQUENCES for row in _alignment(data / "vision" / name, f"{name}, real")]
-    drill, source = walk_drill("chest", seed=0), "a blank corridor, simulated"
-    motions = drill.motions()
-    cost_ms = 1000 * cpu_seconds(drill.motions) * SECOND_NS / motions[-1].t_ns
-    turned = next(motion for motion in motions if motion.t_ns >= 22 * SECOND_NS)
-    return [
-        *rows,
-        Measurement("odometry with the foot tracker", source, "CPU ms for each second", cost_ms),
-        Measurement("odometry's error over 20 m", source, "m", drill.slip_m(motions[0], turned)),
-    ]
+    drills = [walk_drill(mount, seed) for seed, mount in enumerate(MOUNTS * 3)]
+    cost_ms = 1000 * cpu_seconds(drills[0].motions) * SECOND_NS / max(drills[0].truth)
+    rows.append(Measurement("odometry with the foot tracker", SIMULATED, "CPU ms for each second", cost_ms))
+    for name, gone in OUTAGES.items():
+        slip_m, veer_rad = np.max([_drift(drill, gone) for drill in drills], axis=0).tolist()
+        rows.append(Measurement(f"error over 20 m, {name}", SIMULATED, "m, the worst", slip_m))
+        rows.append(Measurement(f"veer over 20 m, {name}", SIMULATED, "degrees, the worst", math.degrees(veer_rad)))
+    for mount in MOUNTS:
+        errors = [drill.heading_error_rad(m) for drill in drills if drill.mount == mount for m in drill.motions()]
+        for percent in (50, 95):
+            error_deg = math.degrees(np.percentile(errors, percent))
+            rows.append(Measurement(f"heading error, {mount}", SIMULATED, f"degrees, percentile {percent}", error_deg))
+    return rows
+
+
+def _drift(drill: Drill, gone: tuple[type, ...]) -> tuple[float, float]:
+    motions = drill.motions(lambda reading: not isinstance(reading, gone))
+    start, *_, end = (motion for motion in motions if 1 <= motion.t_ns / SECOND_NS <= 22)
+    return drill.slip_m(start, end), drill.veer_rad(start, end)
 
 
 def _alignment(folder: Path, source: str) -> list[Measurement]:

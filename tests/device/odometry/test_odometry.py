@@ -106,6 +106,26 @@ def test_junk_samples_and_a_long_silence_leave_it_sound():
     assert_honest(drill, during(motions, 7, 7)[0], during(motions, 18, 18)[0])
 
 
+def test_it_learns_to_wait_for_a_slow_camera():
+    drill, _ = walked("chest")
+    slow = sorted(drill.readings, key=lambda r: r.t_ns + SECOND_NS // 2 * isinstance(r, CameraFrame))
+    start, *_, end = during(replace(drill, readings=slow).motions(), 2, 22)
+    assert end.drift_m2 - start.drift_m2 < 0.6**2
+    assert_honest(drill, start, end)
+
+
+def test_an_uncalibrated_accelerometer_and_a_skewed_clock_are_borne():
+    drill, _ = walked("chest")
+    readings = [
+        BodyImu(r.times_ns - 10_000_000, 1.04 * r.accel_m_s2 + 0.15, r.gyro_rad_s) if isinstance(r, BodyImu) else r
+        for r in drill.readings
+    ]
+    start, *_, end = during(replace(drill, readings=readings).motions(), 1, 22)
+    assert_honest(drill, start, end)
+    assert drill.slip_m(start, end) < 1
+    assert drill.world_from_odom(end)[2, 2] > math.cos(math.radians(1))
+
+
 def test_the_same_readings_give_the_same_motion():
     drill, motions = walked("head")
     assert drill.motions()[-1].odom_from_camera.tobytes() == motions[-1].odom_from_camera.tobytes()
