@@ -14,6 +14,7 @@ TESTABLE_SHARE = 0.1  # of the view, for the depth test to count
 MOST_MISSING, MOST_HIDDEN = 0.35, 0.7  # of the surfaces that were compared
 SIGMA_FACTOR = 3.0  # matches share their errors, so the solver's own figure is too small
 SIGMA_FLOOR_M, SIGMA_FLOOR_RAD = 0.03, 0.015
+DOUBT_M, DOUBT_RAD = 0.25, 0.06  # over the evidence: a weak fix may rest on a few wrong matches
 
 
 def confirm(query: Query, atlas: Atlas, camera_from_site: Transform, keyframe_count: int) -> Fix | None:
@@ -33,8 +34,8 @@ def confirm(query: Query, atlas: Atlas, camera_from_site: Transform, keyframe_co
         return None
     return Fix(
         invert(camera_from_site),
-        math.hypot(SIGMA_FLOOR_M, SIGMA_FACTOR * solution.sigma_m),
-        math.hypot(SIGMA_FLOOR_RAD, SIGMA_FACTOR * solution.sigma_rad),
+        math.hypot(SIGMA_FLOOR_M, SIGMA_FACTOR * solution.sigma_m, DOUBT_M / evidence),
+        math.hypot(SIGMA_FLOOR_RAD, SIGMA_FACTOR * solution.sigma_rad, DOUBT_RAD / evidence),
         len(inliers),
         depth_verified=agreement.agreeing >= TESTABLE_SHARE,
         evidence=evidence,

@@ -35,7 +35,7 @@ def find_corners(grey: NDArray[np.uint8], count: int) -> list[Level]:
         images.append(cv2.pyrDown(images[-2]))
     levels = []
     for number, (image, share) in enumerate(zip(images, LEVEL_SHARES, strict=True)):
-        corners = _spread(_peaks(image), image.shape, round(share * count))
+        corners = _spread(_peaks(np.asarray(image, np.uint8)), image.shape, round(share * count))
         # resize keeps the image's edges in place, and pyrDown the centre of its first pixel.
         offset = (math.sqrt(2) - 1) / 2 * (number % 2)
         levels.append(Level(np.asarray(image, np.uint8), corners, 2 ** (number / 2), offset))

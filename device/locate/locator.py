@@ -19,7 +19,7 @@ CANDIDATES_FOR_ROLL = 4
 ROLLS_RAD = tuple(math.radians(degrees) for degrees in (28, -28, 56, -56, 90, -90, 180))
 ROLL_SLACK_RAD = math.radians(15)
 RIVAL_SHARE = 0.35  # of the best place's evidence
-WIDEST_SIGMA_M = 0.15
+WIDEST_SIGMA_M = 0.17
 
 
 class Locator:

@@ -92,7 +92,7 @@ def _view_pixels(lens: Intrinsics) -> tuple[NDArray[np.float32], NDArray[np.floa
 def _depth_mm_at(depth: DepthImage, lens: Intrinsics, at: NDArray[np.floating]) -> Array:
     own = depth.intrinsics
     in_depth = (at - (lens.cx, lens.cy)) * (own.fx / lens.fx, own.fy / lens.fy) + (own.cx, own.cy)
-    return _nearest_surface(np.require(depth.millimetres, requirements="CW"), in_depth)
+    return _nearest_surface(np.require(depth.millimetres, requirements=("C", "W")), in_depth)
 
 
 @njit(cache=True)

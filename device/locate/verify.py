@@ -30,7 +30,8 @@ class Agreement:
 def compare(live: View, keyframes: Iterable[tuple[View, Transform]]) -> Agreement:
     """Each keyframe comes with its `camera_from_keyframe`."""
     # Only a surface that is missing from a pixel's whole neighbourhood counts, so that outlines do not.
-    nearest_mm = cv2.erode(live.depth_mm - np.uint16(1), np.ones((3, 3), np.uint8))
+    # Taking 1 wraps "no reading" round to the farthest value.
+    nearest_mm = np.asarray(cv2.erode(live.depth_mm - np.uint16(1), np.ones((3, 3), np.uint8)), np.uint16)
     verdicts, blocks = np.zeros(live.grey.shape, np.uint8), []
     for view, camera_from_keyframe in keyframes:
         warped, zoom = _warp(view.optics, view.depth_mm, camera_from_keyframe, live.optics)
@@ -62,7 +63,7 @@ def _likeness(sums: Array) -> float:
 def _warp(
     optics: NDArray[np.float32], depth_mm: NDArray[np.uint16], live_from_view: Transform, live: NDArray[np.float32]
 ) -> tuple[Array, float]:
-    """Each pixel's column, row and depth in the live view (0 outside it) and own depth; and how much larger it looks."""
+    """Each pixel's column, row and depth in the live view (0 outside it) and own depth; and the zoom between them."""
     height, width = depth_mm.shape
     warped, zoom, count = np.zeros((height, width, 4)), 1.0, 1
     for row in range(height):
