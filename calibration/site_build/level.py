@@ -63,7 +63,7 @@ def _patches(view: View) -> tuple[Array, Array, Array]:
         return _no_patches()
     millimetres = view.millimetres[: rows * size, : columns * size]
     seen = ((millimetres > 0) & (millimetres < 1000 * RANGE_M)).astype(np.float32)
-    v, u = np.indices(seen.shape, np.float32, sparse=True)
+    v, u = np.arange(rows * size, dtype=np.float32)[:, None], np.arange(columns * size, dtype=np.float32)
     # A plane's inverse depth is linear across the image, so its mean over any pixels lies on the plane.
     share, u, v, inverse = (
         cv2.resize(seen * values, (columns, rows), interpolation=cv2.INTER_AREA).astype(float)
