@@ -12,10 +12,11 @@ from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, FootImu, T
 
 if TYPE_CHECKING:
     from device.locate.locator import Locator
+    from device.locate.messages import FixResult
     from device.settings import Settings
 
 OPTICS = Intrinsics(640, 480, 385.0, 385.0, 319.5, 239.5)
-ROOM_M = np.array([[-2.0, -1.3, 0.0], [3.5, 1.3, 2.6]])  # its lowest and highest corners
+ROOM_M = np.array([[-2.0, -1.3, 0.0], [2.7, 1.3, 2.6]])  # its lowest and highest corners
 PITCH_RAD = math.radians(15)
 FRAME_NS, SAMPLE_NS = SECOND_NS // 10, SECOND_NS // 200
 FRAMES = 14
@@ -38,7 +39,8 @@ def colour_at(pose: Transform) -> ColourImage:
     return ColourImage(OPTICS, cv2.imencode(".jpg", greys[tiles[..., 0], tiles[..., 1], tiles[..., 2]])[1].tobytes())
 
 
-def rehearse_engine(settings: "Settings") -> None:
+def rehearse_engine(settings: "Settings") -> bool:
+    """Whether it tracked the camera and planned a route round a wall."""
     from device.engine import Engine
     from device.grid import Cell, Grid
     from device.guide.planner import plan_route
@@ -56,15 +58,16 @@ def rehearse_engine(settings: "Settings") -> None:
         engine.step(Tick(frame * FRAME_NS))
     cells = np.full((80, 80), Cell.FREE, np.uint8)
     cells[38:42, :45] = Cell.OBSTACLE
-    plan_route(Terrain(Grid(np.zeros(2), 0.05, cells)), np.array([1.0, 1.0]), np.array([3.0, 1.0]))
+    route = plan_route(Terrain(Grid(np.zeros(2), 0.05, cells)), np.array([1.0, 1.0]), np.array([3.0, 1.0]))
+    return engine.motion is not None and route is not None and len(route.waypoints) > 2
 
 
-def rehearse_locator(locator: "Locator") -> None:
+def rehearse_locator(locator: "Locator") -> "FixResult":
     from device.locate.messages import FixRequest, Guess
 
     pose = pose_at(0)
     frame = CameraFrame(0, colour_at(pose), depth_at(pose))
-    locator.locate(FixRequest(frame, (Guess(pose, 0.2, 0.1),), True, pose[2, :3].copy()))
+    return locator.locate(FixRequest(frame, (Guess(pose, 0.2, 0.1),), True, pose[2, :3].copy()))
 
 
 def _surfaces(pose: Transform, optics: Intrinsics) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from firmware_bridge.errors import InputError
 
-COMMANDS = ("track", "site", "locate", "hazards", "simulate", "replay", "log", "flash", "bench")
+COMMANDS = ("track", "site", "locate", "hazards", "simulate", "replay", "log", "flash", "install", "doctor", "bench")
 WORKBENCH_PACKAGES = ("jinja2", "matplotlib", "moderngl")
 
 

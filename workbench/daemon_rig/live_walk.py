@@ -27,7 +27,8 @@ class LiveWalk(Walk):
 
     top: BenchTop
 
-    def __init__(self, building: Building, site: Site, number: int) -> None:
+    def __init__(self, building: Building, site: Site, number: int, start: complex | None = None) -> None:
+        self._start = start
         super().__init__(building, [], site, number, Conditions())
         self.told: list[Told] = []
         self.frames_sent_ns: dict[int, int] = {}  # by the frame's stamp
@@ -80,13 +81,19 @@ class LiveWalk(Walk):
                 return
         raise TimeoutError(f"the menu never offered {place}")
 
-    def walk_to(self, place: str, limit_s: float) -> bool:
+    def walk_to(self, place: str, limit_s: float, gives_up: Callable[[], bool] = lambda: False) -> bool:
         """Whether the walker was told that they had arrived, and stopped."""
-        self._listener.believes_arrived = False
-        self.choose(place)
         walker, listener = self.walker, self._listener
-        self.until(lambda: walker.has_fallen or (listener.believes_arrived and walker.speed_m_s == 0), limit_s)
+        listener.believes_arrived = False
+        walker.stop()
+        self.choose(place)
+        self.until(
+            lambda: gives_up() or walker.has_fallen or (listener.believes_arrived and walker.speed_m_s == 0), limit_s
+        )
         return listener.believes_arrived and not walker.has_fallen
+
+    def _somewhere_far_from(self, point: complex) -> complex:
+        return super()._somewhere_far_from(point) if self._start is None else self._start
 
     def _menu_order(self) -> list[str]:
         return [name for entry in entries_of(place.name for place in self._site.places) for name in entry]

@@ -1,0 +1,116 @@
+"""The real daemon, in real time, while a simulated walker is guided from place to place.
+
+Set SOAK_MINUTES for a longer run. These are times on the clock, so run it on a machine that is otherwise idle.
+"""
+
+import os
+import signal
+import time
+from bisect import bisect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from device.cues.cue import Priority
+from device.cues.vibration import length_ms
+from device.daemon.board import Job
+from device.daemon.config import Recording
+from device.site.store import load_site
+from firmware_bridge.readings import SECOND_NS
+from workbench.bench.measurement import Measurement
+from workbench.daemon_rig.bench_top import BenchTop
+from workbench.daemon_rig.faults import part_faults, process_fault, suffer
+from workbench.daemon_rig.live_walk import LiveWalk
+from workbench.daemon_rig.wiring import PROBE, Told
+from workbench.install.prepare import prepare
+from workbench.simulator.building import make_building
+from workbench.simulator.trial import Trial, survey_site
+from workbench.simulator.walk import Conditions
+
+BUILDING = 2
+SOURCE = "simulated walk, virtual hardware"
+LONGEST_JOURNEY_S = 150.0
+SAMPLE_S = 5.0
+QUIET_S = 1.0  # between faults, for the last words of the one before
+
+
+def measure(data: Path) -> list[Measurement]:
+    with TemporaryDirectory() as folder:
+        survey_site(Trial(BUILDING, None, site := Path(folder) / "site", None, Conditions()))
+        return [*under_load(site, float(os.environ.get("SOAK_MINUTES", "2"))), *faults(site)]
+
+
+def under_load(site: Path, minutes: float) -> list[Measurement]:
+    """Images are recorded too, which is the most that the daemon is ever asked to do."""
+    with _running(site, Recording(limit_mb=200, images=True), is_probed=True) as walk:
+        ready_s = (walk.await_cue("ready", 0, "sound").t_ns - walk.top.started_ns) / SECOND_NS
+        memory_mb, end_s, sample_s = list[float](), time.monotonic() + 60 * minutes, 0.0
+
+        def is_over() -> bool:
+            nonlocal sample_s
+            if time.monotonic() > sample_s:
+                sample_s = time.monotonic() + SAMPLE_S
+                memory_mb.append(sum(walk.top.memory_mb().values()))
+            return time.monotonic() > end_s
+
+        places = cycle(room.name for room in walk.building.open_rooms)
+        while not is_over():
+            walk.walk_to(next(places), LONGEST_JOURNEY_S, is_over)
+    frame_ms = frame_to_motor_ms(walk.told, walk.frames_sent_ns)
+    phrase_ms = [(t.t_ns - t.cue.t_ns) / 1e6 for t in walk.told if t.output == "sound" and _is_urgent(t)]
+    _, early, _, late = np.array_split(memory_mb, 4)
+    frames, soak = f"{len(frame_ms)} frames; {SOURCE}", f"{minutes:g} minutes; {SOURCE}"
+    return [
+        Measurement("daemon: start to 'ready'", SOURCE, "s", ready_s),
+        Measurement("daemon: depth frame to motor, median", frames, "ms", float(np.median(frame_ms))),
+        Measurement("daemon: depth frame to motor, 99th centile", frames, "ms", float(np.percentile(frame_ms, 99))),
+        Measurement("daemon: warning to its first sound, worst", f"{len(phrase_ms)} cues", "ms", max([0, *phrase_ms])),
+        Measurement("daemon: memory of all processes, most", soak, "MB", max(memory_mb)),
+        Measurement("daemon: growth, 2nd quarter to 4th", soak, "MB", float(np.median(late) - np.median(early))),
+    ]
+
+
+def faults(site: Path) -> Iterator[Measurement]:
+    with _running(site, Recording(), is_probed=False) as walk:
+        walk.await_cue("battery", 0)
+        for fault in part_faults(walk):
+            walk.wait(QUIET_S)
+            yield Measurement(f"daemon: told of {fault.name}", SOURCE, "s", suffer(walk, fault))
+        for how, name in ((signal.SIGKILL, "killed"), (signal.SIGSTOP, "stopped")):
+            delays_s = {}
+            for job in (job for job in Job if (job, how) != (Job.SUPERVISOR, signal.SIGKILL)):
+                walk.wait(QUIET_S)
+                delays_s[job.title] = suffer(walk, process_fault(walk, job, how))
+            slowest = max(delays_s, key=delays_s.__getitem__)
+            yield Measurement(f"daemon: told of a process {name}, worst", f"the {slowest}", "s", delays_s[slowest])
+
+
+def frame_to_motor_ms(told: list[Told], sent_ns: dict[int, int]) -> list[float]:
+    """From a frame's leaving the camera. A probe that waited for a real pattern to end is left out."""
+    felt = [each for each in told if each.output == "vibration"]
+    real = [(t.t_ns, t.t_ns + 1_000_000 * length_ms(t.cue.vibration)) for t in felt if t.cue.kind != PROBE]
+    delays_ms = []
+    for probe in (each for each in felt if each.cue.kind == PROBE):
+        before = bisect(real, (probe.t_ns,))
+        if not before or real[before - 1][1] < sent_ns[probe.cue.t_ns]:
+            delays_ms.append((probe.t_ns - sent_ns[probe.cue.t_ns]) / 1e6)
+    return delays_ms
+
+
+def _is_urgent(told: Told) -> bool:
+    return told.cue.priority < Priority.FAULT and told.cue.text.startswith("Stop")
+
+
+@contextmanager
+def _running(site: Path, recording: Recording, is_probed: bool) -> Iterator[LiveWalk]:
+    walk = LiveWalk(make_building(BUILDING), load_site(site), 1)
+    with TemporaryDirectory() as folder, BenchTop(Path(folder), site, walk.settings, recording) as walk.top:
+        prepare(walk.top.state)
+        walk.top.switches["probed"] = is_probed
+        walk.wait(0.3)
+        walk.top.start()
+        yield walk

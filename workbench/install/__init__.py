@@ -1,0 +1,1 @@
+"""Setting a device up, and checking it."""

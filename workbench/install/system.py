@@ -1,0 +1,138 @@
+"""Putting Handrail on a device. It runs before anything is installed, so it needs only Python 3.10's own library.
+
+The program has two slots. An upgrade fills the spare one and switches to it last, so a failure leaves the old one.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from firmware_bridge.errors import InputError
+
+SOURCE = Path(__file__).resolve().parents[2]
+USER, UNIT = "handrail", "handraild.service"
+PROGRAM, STATE = Path("opt/handrail"), Path("var/lib/handrail")
+FILES = {
+    UNIT: f"etc/systemd/system/{UNIT}",
+    "70-handrail.rules": "etc/udev/rules.d/70-handrail.rules",
+    "sysusers.conf": "etc/sysusers.d/handrail.conf",
+    "modules.conf": "etc/modules-load.d/handrail.conf",
+    "watchdog.conf": "etc/systemd/system.conf.d/handrail.conf",
+}
+BOOT_CONFIG = "boot/firmware/config.txt"  # only a Raspberry Pi has it
+BOOT_LINES = ("dtparam=i2c_arm=on,i2c_arm_baudrate=400000", "usb_max_current_enable=1")
+
+
+def install(root: Path, site: Path | None) -> str:
+    """Gives what the technician should do next. Under any `root` but /, the running system is left alone."""
+    is_live = root == Path("/")
+    if is_live and os.geteuid():
+        raise InputError("installing needs root; run `make install`, which asks for it")
+    if not (SOURCE / "systemd" / UNIT).is_file():
+        raise InputError("installing needs Handrail's source; run `make install` in a clone")
+    if site and not (site / "site.toml").is_file():
+        raise InputError(f"{site} is not a site, as it has no site.toml; make one with `make site`")
+    os.umask(0o022)
+    python = _system_packages() if is_live else sys.executable
+    slot = spare_slot(root)
+    _fill(slot, python)
+    must_reboot = configure(root, site)
+    print("Fetching the voice, rendering phrases and compiling", file=sys.stderr)
+    prepare = [slot / "bin/handrail", "install", "--prepare", root / STATE]
+    if is_live:
+        _run("chown", "-R", f"{USER}:", root / STATE)
+    _run(*as_the_service(root / STATE, is_live), *prepare)
+    switch_to(slot, root)
+    if not is_live:
+        return f"Staged in {root}."
+    for command in ("udevadm control --reload", "udevadm trigger", "systemctl daemon-reload"):
+        _run(*command.split())
+    _run("systemctl", "restart", "--no-block", UNIT)
+    return f"Installed. {'Reboot, so that I2C is on, then run' if must_reboot else 'Now run'} `make doctor`."
+
+
+def as_the_service(state: Path, changes_user: bool) -> list[str]:
+    """What to put before a command, so that it has the rights and caches that the daemon will have."""
+    user = ["runuser", "-u", USER, "--"] if changes_user else []
+    return [*user, "env", f"--chdir={state}", f"HOME={state}/cache", f"NUMBA_CACHE_DIR={state}/cache/numba"]
+
+
+def configure(root: Path, site: Path | None = None) -> bool:
+    """Everything but the program. What is in the state folder is kept. True if a reboot is needed."""
+    for name, place in FILES.items():
+        _write(root / place, (SOURCE / "systemd" / name).read_bytes())
+    _run("systemd-sysusers", f"--root={root}", root / FILES["sysusers.conf"])
+    for folder in ("sites", "logs", "cache"):
+        (root / STATE / folder).mkdir(parents=True, exist_ok=True)
+    if not (settings := root / STATE / "settings.toml").exists():
+        _write(settings, (SOURCE / "systemd/settings.toml").read_bytes())
+    if site:
+        _add_site(site.resolve(), root / STATE / "sites")
+    boot = root / BOOT_CONFIG
+    lines = "\n".join(("", "[all]", "# Handrail", *BOOT_LINES, "")).encode()
+    if must_reboot := boot.exists() and lines not in boot.read_bytes():
+        _write(boot, boot.read_bytes() + lines)
+    return must_reboot
+
+
+def spare_slot(root: Path) -> Path:
+    return root / PROGRAM / ("b" if (root / PROGRAM / "current").resolve().name == "a" else "a")
+
+
+def switch_to(slot: Path, root: Path) -> None:
+    os.sync()  # the slot must be whole on the disk before anything points to it
+    _link(slot.parent / "current", Path(slot.name))
+    _link(root / "usr/local/bin/handrail", Path("/") / PROGRAM / "current/bin/handrail")
+    _run("systemctl", f"--root={root}", "--quiet", "enable", UNIT)
+
+
+def _system_packages() -> str:
+    """Gives a Python that is new enough: JetPack 6 comes with 3.10."""
+    _run(SOURCE / "packages/install", SOURCE / "packages/device.txt")
+    python = "python3" if sys.version_info >= (3, 11) else "python3.11"
+    _run(SOURCE / "packages/install", "-", typed=f"{python}-venv")
+    return f"/usr/bin/{python}"
+
+
+def _fill(slot: Path, python: str) -> None:
+    print(f"Installing the program in {slot}", file=sys.stderr)
+    _run(python, "-m", "venv", "--clear", slot)
+    pip = (slot / "bin/pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary")
+    _run(*pip, f"{SOURCE}[oak]")
+    if subprocess.run([*pip, "--only-binary=:all:", "pyrealsense2"], capture_output=True).returncode:
+        print("There is no RealSense library for this Python; see docs/hardware.md if you need it", file=sys.stderr)
+
+
+def _add_site(site: Path, sites: Path) -> None:
+    """One of the same name is kept beside it, hidden."""
+    place, arriving, earlier = (sites / form.format(site.name) for form in ("{}", ".{}.new", ".{}.old"))
+    shutil.rmtree(arriving, ignore_errors=True)
+    shutil.copytree(site, arriving)
+    if place.exists():
+        shutil.rmtree(earlier, ignore_errors=True)
+        place.rename(earlier)
+    arriving.rename(place)
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with (unfinished := path.with_name(f"{path.name}.new")).open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    unfinished.replace(path)
+
+
+def _link(path: Path, target: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    (unfinished := path.with_name(f"{path.name}.new")).unlink(missing_ok=True)
+    unfinished.symlink_to(target)
+    unfinished.replace(path)
+
+
+def _run(*command: object, typed: str = "") -> None:
+    words = list(map(str, command))
+    if subprocess.run(words, input=typed.encode(), stdout=2).returncode:
+        raise InputError(f"`{' '.join(words)}` failed; mend what it says above, and run `make install` again")
