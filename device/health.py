@@ -103,7 +103,7 @@ class Health:
         sound = is_finite(samples) and np.count_nonzero(steps > WILDEST_GYRO_STEP_RAD_S) <= max(2, len(steps) // 2)
         if sound:
             self.prove("pod_garbled")
-        return sound
+        return bool(sound)
 
     def tick(self, now_ns: int) -> list[Cue]:
         if self._now_ns is None:

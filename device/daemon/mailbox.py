@@ -48,7 +48,7 @@ class Mailbox:
     def receive(self, wait_s: float) -> list[Any]:
         """Everything that is there, after waiting at most `wait_s` for the first."""
         select.select([self._tray], [], [], max(wait_s, 0))
-        messages = []
+        messages: list[Any] = []
         while True:
             try:
                 data, attached, *_ = socket.recv_fds(self._tray, DATAGRAM_BYTES, 1)

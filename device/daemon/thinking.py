@@ -19,12 +19,7 @@ AWAITED_NS = 10 * SECOND_NS
 PROVEN_NS = 10 * SECOND_NS  # a destination is kept for a restart only after this, in case it is what kills the engine
 TICKS_TO_A_POSE = 4
 MOST_UNRECORDED_TICKS = 200
-TROUBLES = {
-    Job.CAMERA: "camera_lost",
-    Job.POD: "pod_lost",
-    Job.BODY: "body_imu_lost",
-    **{job: f"{job.title}_lost" for job in Job if job not in (Job.CAMERA, Job.POD, Job.BODY)},
-}
+TROUBLES = {job: "body_imu_lost" if job is Job.BODY else f"{job.title}_lost" for job in Job}
 
 
 def run_engine(post: Post) -> None:
@@ -51,14 +46,14 @@ class Thinker:
         self._unrecorded: deque[list] = deque(maxlen=MOST_UNRECORDED_TICKS)
         self._ticks = 0
         self._resumed: int = post.board.destination
-        self._proven_ns = time.monotonic_ns() + (PROVEN_NS if self._resumed else 0)
+        self._started_ns = time.monotonic_ns()
+        self._proven_ns = self._started_ns + (PROVEN_NS if self._resumed else 0)
 
     def run(self) -> None:
         post, due_ns = self._post, time.monotonic_ns()
         post.board.destination = 0
         self._step(SwitchedOn(due_ns))
         while post.carry_on(PROMPT_S):
-            post.worked()
             if (now_ns := time.monotonic_ns()) >= due_ns:
                 due_ns = max(due_ns + TICK_NS, now_ns + TICK_NS // 2)
                 self._tick(now_ns)
@@ -72,11 +67,13 @@ class Thinker:
     def _tick(self, now_ns: int) -> None:
         board, engine = self._post.board, self._engine
         for job, fault in TROUBLES.items():
-            if board[job].is_troubled:
+            # The engine's own restart is told by its greeting.
+            if board[job].is_troubled and (job is not Job.ENGINE or board[job].failed_ns > self._started_ns):
                 self._step(Trouble(now_ns, "pod_garbled" if board[job].is_garbled else fault))
         for fault in self._post.device.lasting_faults:
             self._step(Trouble(now_ns, fault))
         self._step(Tick(now_ns))
+        self._post.worked()
         if now_ns >= self._proven_ns:
             board.destination = self._places.index(engine.destination) + 1 if engine.destination else 0
         self._ticks += 1

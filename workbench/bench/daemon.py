@@ -59,7 +59,8 @@ def under_load(site: Path, minutes: float) -> list[Measurement]:
 
         places = cycle(room.name for room in walk.building.open_rooms)
         while not is_over():
-            walk.walk_to(next(places), LONGEST_JOURNEY_S, is_over)
+            walk.choose(next(places))
+            walk.arrives(LONGEST_JOURNEY_S, is_over)
     frame_ms = frame_to_motor_ms(walk.told, walk.frames_sent_ns)
     phrase_ms = [(t.t_ns - t.cue.t_ns) / 1e6 for t in walk.told if t.output == "sound" and _is_urgent(t)]
     _, early, _, late = np.array_split(memory_mb, 4)

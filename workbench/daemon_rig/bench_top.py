@@ -47,7 +47,7 @@ class BenchTop(Driver):
     def start(self, under: Sequence[str] = (), **environment: str) -> None:
         self._kill()
         descriptors = [descriptor for wire in self.wires.values() for descriptor in wire.descriptors]
-        command = [*under, sys.executable, "-m", "workbench.daemon_rig.device", self.folder, *map(str, descriptors)]
+        command = [*under, sys.executable, "-m", "workbench.daemon_rig.device", *map(str, (self.folder, *descriptors))]
         threads = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
         self.started_ns = time.monotonic_ns()
         with (self.folder / "journal").open("ab") as journal:

@@ -24,7 +24,7 @@ from firmware_bridge.audio import MICROPHONE_RATE_HZ, Samples, Sound, Speaker
 from firmware_bridge.driver import PATIENCE_S, Driver, HardwareError
 from firmware_bridge.hardware import Hardware
 from firmware_bridge.i2c.body_imu import BodySensor
-from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame
+from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, Tick
 from workbench.daemon_rig.wiring import PROBE, WIRES, Switches, Told
 from workbench.virtual_hardware.bus import VirtualBus
 
@@ -124,8 +124,7 @@ class VirtualDrivers(Drivers):
 
     def engine(self, site: "Site | None", settings: Settings) -> "Engine":
         engine = super().engine(site, settings)
-        if self._switches["probed"]:
-            engine.step = partial(_probed, engine.step)  # type: ignore[method-assign]
+        engine.step = partial(_meddled, engine.step, self._switches, self._switches["probed"])  # type: ignore[method-assign]
         return engine
 
     def bus(self) -> VirtualBus:
@@ -153,10 +152,12 @@ class VirtualDrivers(Drivers):
         return WitnessedSpeaker(self._hardware, self._witness)
 
 
-def _probed(step: Any, message: Any) -> list:
+def _meddled(step: Any, switches: Switches, is_probed: bool, message: Any) -> list:
     """Few frames cause a warning, so a benchmark follows this pulse, which takes the same path, for every one."""
+    if isinstance(message, Tick) and switches["engine dies"]:
+        sys.exit("the rig ended the engine")
     outputs = step(message)
-    if isinstance(message, CameraFrame):
+    if is_probed and isinstance(message, CameraFrame):
         pulse = Pulse("centre", 0, 1, 0.01)
         outputs.insert(0, Cue(message.t_ns, PROBE, "", (pulse,), Priority.PLACE, message.t_ns + 2 * SECOND_NS))
     return outputs

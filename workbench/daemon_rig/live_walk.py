@@ -74,6 +74,7 @@ class LiveWalk(Walk):
 
     def choose(self, place: str) -> None:
         """By listening to the menu and pressing its button."""
+        self.walker.stop()
         order = self._menu_order()
         for _ in range(2 * len(order)):
             pressed_ns = self.press(MENU)
@@ -81,14 +82,12 @@ class LiveWalk(Walk):
                 return
         raise TimeoutError(f"the menu never offered {place}")
 
-    def walk_to(self, place: str, limit_s: float, gives_up: Callable[[], bool] = lambda: False) -> bool:
+    def arrives(self, limit_s: float, gives_up: Callable[[], bool] = lambda: False) -> bool:
         """Whether the walker was told that they had arrived, and stopped."""
         walker, listener = self.walker, self._listener
         listener.believes_arrived = False
-        walker.stop()
-        self.choose(place)
         self.until(
-            lambda: gives_up() or walker.has_fallen or (listener.believes_arrived and walker.speed_m_s == 0), limit_s
+            lambda: gives_up() or walker.has_fallen or (listener.believes_arrived and not walker.speed_m_s), limit_s
         )
         return listener.believes_arrived and not walker.has_fallen
 

@@ -9,7 +9,7 @@ from device.cues.cue import Cue
 WIRES = ("camera", "body", "buttons", "microphone", "told")
 PROBE = "passing"  # the kind of the faint pulse with which a benchmark has the engine answer every frame
 
-Switch = Literal["camera unplugged", "i2c failing", "imu on i2c", "probed"]
+Switch = Literal["camera unplugged", "i2c failing", "imu on i2c", "probed", "engine dies"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -43,9 +43,9 @@ def emulate(root: Path) -> int:
 def _unpack_debian(root: Path) -> None:
     """Downloaded and unpacked only: no package's script is run, so it needs no binfmt."""
     wanted = ",".join(("python3", "libatomic1", "libstdc++6", *(SOURCE / "packages/device.txt").read_text().split()))
-    options = ("--download-only", "--foreign", "--arch=arm64", "--variant=minbase", f"--include={wanted}")
+    options = ("--download-only", "--arch=arm64", "--variant=minbase", f"--include={wanted}")
     root.mkdir(parents=True, exist_ok=True)
-    subprocess.run(["/usr/sbin/debootstrap", *options, DEBIAN, root], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(["/usr/sbin/debootstrap", *options, DEBIAN, root], check=True)
     for package in (root / "var/cache/apt/archives").glob("*.deb"):
         files = subprocess.run(["dpkg-deb", "--fsys-tarfile", package], check=True, capture_output=True).stdout
         subprocess.run(["tar", "-x", "--keep-directory-symlink", "-C", root], input=files, check=True)
@@ -84,4 +84,6 @@ def smoke() -> None:
 
 
 if __name__ == "__main__":
-    sys.exit(emulate(Path(sys.argv[1]).resolve()) if sys.argv[1:] else smoke())
+    if sys.argv[1:]:
+        sys.exit(emulate(Path(sys.argv[1]).resolve()))
+    smoke()

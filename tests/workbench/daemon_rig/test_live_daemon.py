@@ -1,0 +1,181 @@
+"""The real daemon, in real time. How soon things happen is the benchmark's business: a busy machine must pass."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pytest
+
+from calibration.site_build.build import build_site
+from device.cues.cue import Cue
+from device.daemon.board import Job
+from device.daemon.config import Recording
+from device.daemon.main import POWER_OFF_STATUS
+from device.dialogue.gestures import MENU, STOP
+from device.log.reader import read_log
+from device.output.voice import Voice, fetch_voice
+from device.site.store import load_site, save_site
+from firmware_bridge.audio import MICROPHONE_RATE_HZ, resample
+from firmware_bridge.errors import InputError
+from firmware_bridge.readings import CameraFrame
+from workbench.daemon_rig.bench_top import NO_NETWORK, BenchTop
+from workbench.daemon_rig.faults import part_faults, process_fault
+from workbench.daemon_rig.live_walk import LiveWalk
+from workbench.logs.replay import replay
+from workbench.simulator.building import make_building
+from workbench.simulator.survey import write_survey
+
+pytestmark = pytest.mark.skipif(not shutil.which("pulseaudio"), reason="PulseAudio is not installed")
+
+BUILDING = make_building(2)
+ROOM = BUILDING.open_rooms[1]
+START = complex(ROOM.door_x + 3.5, ROOM.door_y - ROOM.inward)
+STARTING_S = 180  # kernels may have to be compiled
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """One room, and the corridor outside it."""
+    folder = tmp_path_factory.mktemp("site")
+    hall = min(BUILDING.layout.corridors[:2], key=lambda hall: abs(hall.rect.centre[1] - ROOM.door_y))
+    outside = replace(hall, rect=hall.rect._replace(x0=ROOM.door_x - 2, x1=ROOM.door_x + 6))
+    layout = replace(BUILDING.layout, corridors=(outside,), rooms=(ROOM,))
+    write_survey(replace(BUILDING, layout=layout), [], folder / "survey")
+    save_site(build_site([folder / "survey"], "corner"), folder / "site")
+    return folder / "site"
+
+
+@contextmanager
+def worn(site, recording):
+    walk = LiveWalk(BUILDING, load_site(site), 1, START)
+    with TemporaryDirectory() as folder, BenchTop(Path(folder), site, walk.settings, recording) as walk.top:
+        yield walk
+
+
+def await_logged(walk, since_ns, *wanted):
+    """Kinds or words. The log shows them without waiting for each to be spoken."""
+    missing = set(wanted)
+    for _ in range(40):
+        walk.wait(0.6)
+        for path in walk.top.state.logs.glob("*.mcap"):
+            with suppress(InputError, FileNotFoundError):  # only just begun, or just renamed
+                cues = [item for item in read_log(path) if isinstance(item, Cue) and item.t_ns >= since_ns]
+                missing -= {cue.kind for cue in cues} | {cue.text for cue in cues}
+        if not missing:
+            return
+    pytest.fail(f"{missing} never came:\n{walk.top.journal}")
+
+
+def test_a_whole_walk_with_no_network_replays_to_the_same_cues(site):
+    if subprocess.run([*NO_NETWORK, "true"]).returncode:
+        pytest.skip("this system does not let a user make a network namespace")
+    voice = Voice(fetch_voice())
+    request = resample(voice.speak(f"Take me to the {ROOM.name}."), voice.rate_hz, MICROPHONE_RATE_HZ)
+    with worn(site, Recording(images=True, sound=True)) as walk:
+        top = walk.top
+        top.start(under=NO_NETWORK)
+        walk.await_cue("Battery 80 percent.", 0, "sound", STARTING_S)
+        asked_ns = walk.say(np.pad(request * 20_000, 3000).astype(np.int16))
+        walk.await_cue(f"Going to {ROOM.name}.", asked_ns)
+        assert walk.arrives(180), [told.cue.text or told.cue.kind for told in walk.told]
+        assert abs(walk.walker.position - complex(*ROOM.spot)) < 1
+        network = Path(f"/proc/{top.daemon.pid}/net")
+        assert (network / "route").read_text().count("\n") <= 1
+        assert all((network / kind).read_text().count("\n") == 1 for kind in ("tcp", "udp"))
+        walk.press(STOP, MENU)
+        walk.await_cue("switching_off", walk.press(STOP, seconds=4.6))
+        assert walk.until(lambda: top.daemon.poll() is not None)
+        assert top.daemon.returncode == POWER_OFF_STATUS
+        assert len(list(top.state.logs.glob("*.wav"))) == 1
+        (marked,) = top.state.logs.glob("*-marked.mcap")
+        figures = replay(read_log(marked), load_site(site)).figures()
+        assert figures["log_complete"]
+        assert figures["same_as_recorded"]
+
+
+def test_every_fault_is_told_and_mends_itself(site):
+    with worn(site, Recording()) as walk, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        top = walk.top
+        systemd.bind(str(top.folder / "notify"))
+        top.switches["imu on i2c"] = True
+        top.start(NOTIFY_SOCKET=systemd.getsockname())
+        walk.await_cue("battery", 0, "sound", STARTING_S)
+
+        def notices():
+            found = set()
+            with suppress(BlockingIOError):
+                while True:
+                    found.add(systemd.recv(99, socket.MSG_DONTWAIT))
+            return found
+
+        assert notices() == {b"READY=1", b"WATCHDOG=1"}
+
+        for fault in part_faults(walk):
+            began_ns = time.monotonic_ns()
+            fault.begin()
+            walk.await_cue(fault.cue, began_ns)
+            fault.end()
+            await_logged(walk, began_ns, fault.recovery)
+
+        for how in (signal.SIGSTOP, signal.SIGKILL):
+            jobs = [job for job in Job if job not in (Job.SUPERVISOR, Job.ENGINE)]
+            faults, began_ns = [process_fault(walk, job, how) for job in jobs], time.monotonic_ns()
+            for fault in faults:
+                fault.begin()
+            await_logged(walk, began_ns, *(fault.cue for fault in faults), *(fault.recovery for fault in faults))
+
+        walk.press(MENU)
+        await_logged(walk, walk.press(MENU, seconds=0.8), "destination")
+        began_ns = time.monotonic_ns()
+        # With the supervisor stopped too, only the outputs themselves can raise the alarm.
+        for job in ("supervisor", "engine"):
+            os.kill(top.processes()[job], signal.SIGSTOP)
+        walk.await_cue("engine_lost", began_ns, "vibration")
+        os.kill(top.daemon.pid, signal.SIGCONT)
+        await_logged(walk, time.monotonic_ns(), "battery", f"Going to {ROOM.name}.")
+
+        began_ns, children = time.monotonic_ns(), set(top.processes().values()) - {top.daemon.pid}
+        top.daemon.kill()
+        walk.await_cue("engine_lost", began_ns)
+        assert walk.until(lambda: not any(map(is_running, children)))
+
+        logs = [read_log(path) for path in top.state.logs.iterdir()]
+        assert not any(isinstance(item, CameraFrame) for log in logs for item in log)
+        assert "camera_frozen" in [cue.kind for log in logs for cue in replay(log, None).cues]
+
+
+def test_the_watchdog_starves_while_the_engine_cannot_run_and_bad_files_are_spoken(site):
+    with worn(site, Recording(limit_mb=0)) as walk, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        top = walk.top
+        (top.state.sites / "building").unlink()
+        (top.state.sites / "building").mkdir()
+        systemd.bind(str(top.folder / "notify"))
+        top.start(NOTIFY_SOCKET=systemd.getsockname())
+        walk.await_cue("site_unreadable", 0, "", STARTING_S)
+        top.switches["engine dies"] = True
+        walk.await_cue("engine_lost", 0)
+        walk.wait(1)
+        with suppress(BlockingIOError):
+            while systemd.recv(99, socket.MSG_DONTWAIT):
+                pass
+        walk.wait(1.5)
+        with pytest.raises(BlockingIOError):
+            systemd.recv(99, socket.MSG_DONTWAIT)
+        top.daemon.terminate()
+        walk.await_cue("switching_off", 0)
+        assert top.daemon.wait(30) == 0
+        assert not top.state.logs.exists()
+
+
+def is_running(pid):
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    return False
