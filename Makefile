@@ -3,9 +3,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 HANDRAIL := $(BIN)/handrail
 PIP := $(BIN)/uv pip install --quiet --compile-bytecode
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+INSTALLED := /opt/handrail/current/bin/handrail
 
 .DEFAULT_GOAL := help
-.PHONY: help setup demo test site replay bench
+.PHONY: help setup demo test flash site install doctor replay bench smoke-aarch64
 
 help: ## list the targets
 	@grep -h '^[a-z0-9-]*:.*## ' Makefile | sed 's/:.*## /\t/' | expand -t 16
@@ -17,6 +19,7 @@ setup: .venv/installed ## install everything into .venv
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
 	$(PIP) --python .venv --editable '.[workbench,dev]'
+	$(BIN)/python -c 'from device.output.voice import fetch_voice; fetch_voice()'
 	touch $@
 
 demo: setup ## guide a simulated walker; keeps the log, sound and report in out/demo
@@ -24,18 +27,34 @@ demo: setup ## guide a simulated walker; keeps the log, sound and report in out/
 
 test: setup ## run the linters, the type checker and the tests
 	packages/install packages/*test.txt packages/flash.txt
+	$(PIP) --python .venv --editable '.[oak,realsense]'
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
+flash: setup ## build the foot pod's firmware, upload it and verify it
+	packages/install packages/flash.txt
+	$(HANDRAIL) flash
+
 site: setup ## map a building: make site SOURCE=survey SITE=sites/library
 	$(HANDRAIL) site build "$(or $(SOURCE),$(error give SOURCE=FOLDER))" -o "$(or $(SITE),$(error give SITE=FOLDER))"
+
+install: ## on the device: install or upgrade handraild, with SITE=FOLDER if given
+	$(AS_ROOT) $(PYTHON) -B -m workbench.cli.install $(if $(SITE),--site "$(SITE)")
+
+doctor: ## on the device: take a reading from each part, and say what to fix
+	$(AS_ROOT) $(INSTALLED) doctor
 
 replay: setup ## run a log through today's engine: make replay LOG=out/demo/walk-1.mcap
 	$(HANDRAIL) replay "$(or $(LOG),$(error give LOG=FILE))" $(if $(SITE),--site "$(SITE)")
 
-bench: setup ## time each stage beside its public peer
+bench: setup ## time each stage beside its public peer; SOAK_MINUTES=30 adds the soak
+	packages/install packages/*test.txt
 	$(PIP) --python .venv --editable '.[bench]'
 	$(HANDRAIL) bench
+
+smoke-aarch64: setup ## run the engine on aarch64, under qemu
+	packages/install packages/aarch64.txt
+	$(AS_ROOT) $(BIN)/python -B -m workbench.install.aarch64 out/aarch64

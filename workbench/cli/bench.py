@@ -7,7 +7,7 @@ from typing import Any
 
 from firmware_bridge.errors import InputError
 
-STAGES = ("foot", "hazards", "locate", "guide", "site", "log", "daemon")
+STAGES = ("foot", "hazards", "locate", "motion", "guide", "site", "log", "daemon")
 
 
 def add_to(commands: Any) -> None:
