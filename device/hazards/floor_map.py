@@ -15,7 +15,7 @@ from device.hazards.drops import BLANK, DROP, FREE, LEAST_CELLS, shape_drops
 from device.hazards.ground import Ground
 from device.hazards.kernel import kernel
 from device.hazards.odometer import DRIFTED_AFTER_M, FRAME_S, Moment, forgotten
-from device.hazards.reflections import edge_watched_m, has_twin, passes_under_floor, passes_under_wall
+from device.hazards.reflections import edge_watched_m, has_twin, on_islands, passes_under_floor, passes_under_wall
 from device.hazards.scan import SECTORS, bin_at, height_noise_m
 from device.hazards.view import View, project
 
@@ -46,7 +46,7 @@ class FloorMap:
     def __init__(self) -> None:
         self._records = np.zeros((CELLS, CELLS), CELL_RECORD)
         self._corner = np.zeros(2, np.int64)
-        self._through = np.empty((CELLS * CELLS, 5))
+        self._through = np.empty((CELLS * CELLS, 6))
         self._reflecting_share, self._polished_until_m = 0.0, -1.0
         self.cells = np.zeros((CELLS, CELLS), np.uint8)  # UNKNOWN, FREE or DROP; a new array each frame
 
@@ -78,8 +78,11 @@ class FloorMap:
             )
         # The more of the floor that reflects, the longer a run of reflections chance can give one cell.
         confirm_s = CONFIRM_S + 2 * max(self._reflecting_share - 0.02, 0.0)
+        through = self._through[:listed]
+        if listed >= LEAST_CELLS:
+            through = through[~on_islands(view, through[:, 5].astype(np.intp))]
         polished, edges = now.walked_m < self._polished_until_m, np.full(SECTORS, np.nan)
-        if _weigh(self._records, corner, view, self._through[:listed], now, confirm_s, polished, edges) > 50:
+        if _weigh(self._records, corner, view, through, now, confirm_s, polished, edges) > 50:
             self._polished_until_m = now.walked_m + POLISH_LASTS_M
         self.cells = np.zeros_like(self.cells)
         if _classify(self._records, climbed_m, now, self.cells) >= LEAST_CELLS:
@@ -156,6 +159,7 @@ def _look(
                 reflecting += cell.floor_s > 0 and height_m < -LEAST_DROP_M - 4 * noise_m
                 through[listed, 0], through[listed, 1], through[listed, 2] = i, j, z
                 through[listed, 3], through[listed, 4] = depth_m / expected_m, ground.noise_per_m * depth_m * depth_m
+                through[listed, 5] = row * view.depth_m.shape[1] + column
                 listed += 1
     return floor, reflecting, listed
 

@@ -1,11 +1,13 @@
 """Telling a drop from a reflection, when a ray returns from below the floor's level.
 
-Each test takes the floor map's records, and the ray by where it crosses the floor: cell (i, j), at (x, y, z) from the
+Most tests take the floor map's records, and the ray by where it crosses the floor: cell (i, j), at (x, y, z) from the
 camera. Its reading lies `stretch` times as far.
 """
 
 import math
 
+import cv2
+import numpy as np
 from numpy.typing import NDArray
 
 from device.hazards.kernel import kernel
@@ -13,8 +15,17 @@ from device.hazards.view import View, project
 
 STRIDE_M, STRIDE_CELLS = 0.1, 2
 EDGE_CELLS, BROAD_CELLS = 3, 7  # the floor's edge, which jitters; more floor than a stray sliver
+ISLAND_SHARE = 0.45  # of the image, both ways
 SHIN_M = 0.25
 FRESH_M = 2.0  # floor seen longer ago than this may have drifted over a real edge
+
+
+def on_islands(view: View, pixels: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Which of these pixels lie in a small patch of readings with none round it, as a lamp's image in polish does."""
+    bridged = cv2.dilate((view.depth_m > 0).view(np.uint8), np.ones((2, 2), np.uint8))  # a stereo shadow is no moat
+    _, patches, boxes, _ = cv2.connectedComponentsWithStats(bridged, connectivity=4)
+    shares = np.asarray(boxes)[:, [cv2.CC_STAT_HEIGHT, cv2.CC_STAT_WIDTH]] / view.depth_m.shape
+    return (shares.max(axis=1) < ISLAND_SHARE)[np.asarray(patches, np.int32).ravel()[pixels]]
 
 
 @kernel

@@ -71,6 +71,14 @@ def polish(sight: Sight) -> None:
     sight.depth_m[slanting] = sight.mirrored_m()[slanting]
 
 
+def lamp(sight: Sight) -> None:
+    """A long patch of polish that returns nothing but the image of a lamp, which slides along as the walker comes."""
+    x, y = sight.points[..., 0], sight.points[..., 1]
+    glint = (np.abs(x + 1.5 - 0.7 * sight.t_s) < 0.25) & (np.abs(y) < 0.2)
+    polished = sight.on_floor & (x > -2.2) & (np.abs(y) < 0.45)
+    sight.depth_m[polished] *= 1.7 * glint[polished]
+
+
 def speckle(sight: Sight) -> None:
     size = max(2, sight.depth_m.shape[1] // 70)
     for row, column in sight.rng.integers(0, sight.depth_m.shape, (25, 2)):
@@ -129,6 +137,7 @@ CASES = {
     "dark mat": Case(CORRIDOR, fault=dark_mat),
     "reflections": Case(CORRIDOR, fault=flickering_reflections),
     "puddle": Case(CORRIDOR, fault=puddle),
+    "lamp's image": Case(CORRIDOR, fault=lamp),
     "polished floor": Case(CORRIDOR, fault=polish),
     "speckle": Case(CORRIDOR, fault=speckle),
     "glare": Case(CORRIDOR, fault=glare),
