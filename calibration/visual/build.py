@@ -42,6 +42,8 @@ class _Example:
 
 @dataclass(frozen=True, slots=True)
 class _Sampled:
+    """One of the frames that are kept whole, for what is learnt of the site as a whole."""
+
     sight: Sight
     pose: Transform
     roll_rad: float
@@ -84,6 +86,7 @@ def build_visual_map(shots: Sequence[Shot]) -> VisualMap:
 
 
 def _target(overlaps: Array) -> NDArray[np.float32]:
+    """Squared, so that the head prefers the keyframes that share most of a view."""
     return (overlaps[None] ** 2).astype(np.float32)
 
 

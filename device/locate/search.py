@@ -14,7 +14,8 @@ from device.locate.query import Query, agreeing
 SAME_PLACE_M, SAME_PLACE_RAD = 0.3, math.radians(10)
 GUIDING_KEYFRAMES, QUICK_KEYFRAMES, THOROUGH_KEYFRAMES = 3, 4, 8
 SHORTLIST = 5  # keyframes considered for each that is tried
-REDUNDANCY = 0.4
+REDUNDANCY = 0.4  # how far a keyframe is marked down once its neighbour has been tried
+CLOSER_LOOKS = 3
 CONVINCING = 20.0  # evidence that only a true look-alike could rival
 EXPLAINED_OVERLAP = 0.2
 LOOK_ALIKE_SCORE = 0.6  # of the regressor's best
@@ -58,7 +59,7 @@ class Search:
     def look_closer(self) -> None:
         """Test the leading places again with more keyframes, unless one is convincing already."""
         if self.evidence < CONVINCING:
-            for fix in [fix for fix in self.found[:3] if fix.evidence > self.evidence / 4]:
+            for fix in [fix for fix in self.found[:CLOSER_LOOKS] if fix.evidence > self.evidence / 4]:
                 self._add(confirm(self.query, self._atlas, invert(fix.site_from_camera), THOROUGH_KEYFRAMES))
 
     def _follow(self, matches: Matches) -> None:
