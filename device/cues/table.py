@@ -73,7 +73,7 @@ TABLE: dict[str, Row] = {
     "recovered": Row(REASSURANCE, "The {part} is working again.", "", 20),
     "destination": Row(TURN, "Going to {place}.", "", 10),
     "cancelled": Row(TURN, "Guidance is off.", "", 10),
-    "look_around": Row(TURN, "Turn slowly on the spot, so that I can look around.", "", 6),
+    "look_around": Row(TURN, "Turn slowly on the spot.", "", 6),
     "detour": Row(TURN, "This way is blocked. Taking another.", "", 4),
     "turn": Row(TURN, "Turn {direction}.", "turn {side}", 0.8),
     "turn_done": Row(TURN, "", "turn done", 0.4),

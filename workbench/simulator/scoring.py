@@ -59,6 +59,7 @@ def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
         "falls": sum(walk.fell for walk in outcomes),
         "position_error_median_m": float(np.median(errors_m)) if errors_m else None,
         "position_error_p95_m": float(np.percentile(errors_m, 95)) if errors_m else None,
+        "position_error_max_m": max(errors_m, default=None),
         "false_alerts_per_min": sum(len(walk.false_alerts) for walk in outcomes) * 60 / seconds,
         "speech_share": spoken_ns / SECOND_NS / seconds,
         "engine_cpu_share": sum(walk.engine_cpu_s for walk in outcomes) / seconds,
