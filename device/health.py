@@ -37,6 +37,7 @@ REPORTED_PARTS = {
     "recorder": ("recorder_lost",),
     "thermometer": ("vitals_lost",),
     "map": ("site_unreadable",),
+    "calibration": ("calibration_unusable",),
     "settings file": ("settings_unreadable",),
 }
 EVERY_PART = PARTS | REPORTED_PARTS

@@ -56,6 +56,9 @@ TABLE: dict[str, Row] = {
     "vitals_lost": Row(FAULT, "I cannot tell whether I am too hot.", "fault", 20),
     "supervisor_lost": Row(FAULT, "My self-repair has stopped.", "fault", 20),
     "settings_unreadable": Row(FAULT, "My settings cannot be read, so I am using the standard ones.", "fault", 30),
+    "calibration_unusable": Row(
+        FAULT, "My calibration cannot be used. Left and right may be wrong. Please have me calibrated.", "fault", 30
+    ),
     "site_unreadable": Row(FAULT, "The map cannot be read.", "fault", 30),
     "battery_low": Row(FAULT, "Battery low. {percent} percent.", "fault", 20),
     "hot": Row(FAULT, "I am too hot, and may be slow. Please give me some air.", "fault", 20),

@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from device.daemon.config import STANDARD_STATE, Config, State
 from firmware_bridge.errors import InputError
 from firmware_bridge.hardware import Hardware
@@ -37,15 +39,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def serve(state: State, drivers: "Callable[[Hardware, Path], Drivers]") -> int:
-    """Bad settings or a bad site are told to the wearer, and the rest still runs: there is no screen for an error."""
+    """A file that cannot be read is told to the wearer, and the rest still runs: there is no screen for an error."""
+    from device.calibration import fitted, load_calibration
     from device.daemon.board import Ending
     from device.daemon.post import Device
     from device.daemon.supervisor import Supervisor
+    from firmware_bridge.calibrated import Calibration
 
     try:
         config, faults = state.config(), tuple[str, ...]()
     except InputError as error:
         log.error("%s", error)
         config, faults = Config(), ("settings_unreadable",)
-    ending = Supervisor(Device(state, config, drivers(config.hardware, state.folder), faults)).run()
+    try:
+        calibration = load_calibration(state.folder, config.hardware)
+    except InputError as error:
+        log.error("%s", error)
+        calibration, faults = Calibration(), (*faults, "calibration_unusable")
+    config = replace(config, wearer=fitted(config.wearer, calibration))
+    ending = Supervisor(Device(state, config, drivers(config.hardware, state.folder), faults, calibration)).run()
     return POWER_OFF_STATUS if ending is Ending.POWER_OFF else 0

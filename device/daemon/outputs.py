@@ -114,7 +114,7 @@ class Vibration(Output):
                 motors.check()
             if started := self._started:
                 self._started = None
-                motors.play(started.cue.vibration, self._wait)
+                motors.play(self._post.device.calibration.pulses(started.cue.vibration), self._wait)
 
     def _wait(self, seconds: float) -> bool:
         """True as soon as another pattern must start."""

@@ -13,6 +13,7 @@ from device.daemon.board import Board, Job, Status
 from device.daemon.config import Config, State
 from device.daemon.drivers import Drivers
 from device.daemon.mailbox import Mailbox
+from firmware_bridge.calibrated import Calibration
 from firmware_bridge.driver import HardwareError
 from firmware_bridge.pod.reader import GarbledPodError
 
@@ -38,6 +39,7 @@ class Device:
     config: Config
     drivers: Drivers
     lasting_faults: tuple[str, ...] = ()
+    calibration: Calibration = field(default_factory=Calibration)
     site_folder: Path | None = None
     site: "Site | None" = None
     board: Board = field(default_factory=Board.shared)

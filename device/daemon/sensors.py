@@ -11,6 +11,7 @@ from device.daemon.board import Job
 from device.daemon.drivers import Sensor
 from device.daemon.post import Post
 from firmware_bridge.audio import MICROPHONE_RATE_HZ, Sound
+from firmware_bridge.calibrated import Corrector
 from firmware_bridge.readings import SECOND_NS
 
 if TYPE_CHECKING:
@@ -46,9 +47,10 @@ def run_microphone(post: Post) -> None:
 
 
 def _relay(post: Post, sensor: Sensor) -> None:
+    correct = Corrector(post.device.calibration)
     while post.carry_on():
         if readings := sensor.read():
-            post.send(Job.ENGINE, (time.monotonic_ns(), readings))
+            post.send(Job.ENGINE, (time.monotonic_ns(), correct(readings)))
         post.worked()
 
 

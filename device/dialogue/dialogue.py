@@ -35,7 +35,7 @@ class Dialogue:
         self._gestures, self._menu = Gestures(), Menu(place.name for place in self._places)
         self._upkeep, self._last_words = Upkeep(), LastWords()
         self._motion: Motion | None = None
-        self._owes_greeting = False
+        self._owes_greeting = self._owes_battery = False
         self._answer_due_ns: int | None = None
         self._destination: str | None = None
         self.walks_blind = False
@@ -71,10 +71,12 @@ class Dialogue:
         self.walks_blind &= self._health.is_blind
         cues = [cue for gesture in self._gestures.tick(now_ns) for cue in self._do(gesture, now_ns)]
         if self._owes_greeting and self._health.is_known:
-            self._owes_greeting = False
+            self._owes_greeting, self._owes_battery = False, True
             cues += [] if self._site and self._site.floors else [make_cue("no_site", now_ns)]
             cues += [make_cue("partly_ready" if self._health.faults else "ready", now_ns)]
-            cues += self._upkeep.battery(now_ns)
+        if self._owes_battery and (level := self._upkeep.battery(now_ns)):
+            self._owes_battery = False
+            cues += level
         if self._answer_due_ns is not None and now_ns > self._answer_due_ns:
             cues += self._obey(Heard(now_ns, None), now_ns)
         return cues

@@ -2,14 +2,11 @@
 
 import argparse
 import json
-import os
-import subprocess
-import sys
 from dataclasses import asdict
 from pathlib import Path
 
 from firmware_bridge.errors import InputError
-from workbench.install.system import STATE, UNIT, as_the_service
+from workbench.install.system import STATE, in_place_of_the_service
 
 
 def add_to(commands: argparse._SubParsersAction) -> None:
@@ -29,7 +26,7 @@ def run(options: argparse.Namespace) -> int:
     if not folder.is_dir():
         raise InputError(f"there is no folder {folder}; run `make install`, or give --state")
     if options.state is None:
-        return _in_place_of_the_service(folder, options.json)
+        return in_place_of_the_service("doctor", *["--json"] * options.json)
     from device.daemon.config import State
     from workbench.install.checkup import check_up
 
@@ -39,17 +36,3 @@ def run(options: argparse.Namespace) -> int:
         line = f"{'ok ' if verdict.ok else 'FIX'}  {verdict.part:14}{verdict.text}"
         print(json.dumps(asdict(verdict)) if options.json else line, flush=True)
     return min(failures, 1)
-
-
-def _in_place_of_the_service(state: Path, as_json: bool) -> int:
-    """The service has the parts to itself while it runs."""
-    if os.geteuid():
-        raise InputError("pausing the service needs root; run `make doctor`, which asks for it")
-    was_running = subprocess.run(["systemctl", "is-active", UNIT], capture_output=True, text=True).stdout.strip()
-    subprocess.run(["systemctl", "stop", UNIT], check=False)
-    try:
-        doctor = [str(Path(sys.executable).with_name("handrail")), "doctor", f"--state={state}", *["--json"] * as_json]
-        return subprocess.run([*as_the_service(state, changes_user=True), *doctor]).returncode
-    finally:
-        if was_running in ("active", "activating"):
-            subprocess.run(["systemctl", "start", "--no-block", UNIT], check=False)

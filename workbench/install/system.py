@@ -5,6 +5,7 @@ The program has two slots. An upgrade fills the spare one and switches to it las
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -57,6 +58,22 @@ def as_the_service(state: Path, changes_user: bool) -> list[str]:
     """What to put before a command, so that it has the rights and caches that the daemon will have."""
     user = ["runuser", "-u", USER, "--"] if changes_user else []
     return [*user, "env", f"--chdir={state}", f"HOME={state}/cache", f"NUMBA_CACHE_DIR={state}/cache/numba"]
+
+
+def in_place_of_the_service(command: str, *words: str) -> int:
+    """Run a `handrail` command on the device's parts, which the service has to itself while it runs."""
+    if os.geteuid():
+        raise InputError(f"pausing the service needs root; run `make {command}`, which asks for it")
+    for number in (signal.SIGHUP, signal.SIGTERM):  # a dropped link must not leave the device switched off
+        signal.signal(number, lambda *_: sys.exit(1))
+    state, handrail = Path("/") / STATE, str(Path(sys.executable).with_name("handrail"))
+    activity = subprocess.run(["systemctl", "is-active", UNIT], capture_output=True, text=True).stdout.strip()
+    try:
+        subprocess.run(["systemctl", "stop", UNIT])
+        return subprocess.call([*as_the_service(state, True), handrail, command, f"--state={state}", *words])
+    finally:
+        if activity in ("active", "activating"):
+            subprocess.run(["systemctl", "start", "--no-block", UNIT])
 
 
 def configure(root: Path, site: Path | None = None) -> bool:

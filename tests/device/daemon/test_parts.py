@@ -81,7 +81,7 @@ def test_the_shipped_settings_show_the_defaults(tmp_path):
     state, text = State(tmp_path), (Path(__file__).parents[3] / "systemd/settings.toml").read_text()
     state.settings.write_text("\ufeff" + re.sub(r"(?m)^# (\w+ = )", r"\1", text), newline="\r\n")
     assert state.config() == Config()
-    assert not (Config().recording.images or Config().recording.sound)
+    assert Config().recording == Recording(images=False, sound=False)
 
 
 @pytest.mark.parametrize(

@@ -142,8 +142,8 @@ def test_a_stale_or_finished_instruction_is_not_repeated():
 def test_a_device_with_parts_missing_does_not_say_that_it_is_ready():
     wearer = Wearer()
     wearer.feed(SwitchedOn)
-    wearer.feed(Charge, 0.81, 4.0)
     wearer.wait(3)
+    wearer.wait(1, (Charge, 0.81, 4.0))
     assert [cue.kind for cue in wearer.cues] == ["no_site", "partly_ready", "battery"]
     assert wearer.cues[-1].text == "Battery 80 percent."
 

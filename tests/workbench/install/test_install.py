@@ -35,7 +35,7 @@ def test_installing_again_changes_nothing_and_keeps_the_state(tmp_path):
     assert "handrail:x:" in (root / "etc/passwd").read_text()
     assert (root / "etc/group").read_text().count(":handrail\n") == 6
     state.settings.write_text('site = "library"')
-    (state.folder / "calibration.toml").write_text("mine")
+    (state.folder / "calibration.json").write_text("mine")
     before = files_in(root)
     assert not system.configure(root)
     assert files_in(root) == before
@@ -88,7 +88,7 @@ def test_the_doctor_names_a_remedy_for_everything_that_is_missing(tmp_path, hand
     result = handrail("doctor", "--state", tmp_path, "--json")
     verdicts = [json.loads(line) for line in result.out.splitlines()]
     assert result.status == 1
-    assert [verdict["part"] for verdict in verdicts if verdict["ok"]] == ["settings", "computer", "microphone"]
+    assert {"settings", "computer", "microphone"} < {verdict["part"] for verdict in verdicts if verdict["ok"]}
     assert sum("; " in verdict["text"] for verdict in verdicts if not verdict["ok"]) == 9
 
 
