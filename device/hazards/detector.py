@@ -44,7 +44,8 @@ class HazardDetector:
         scan, plan = scan_of(view), self._surroundings.plan
         self._odometer = self._odometer or Odometer(t_ns, view.position)
         now = self._odometer.advance(t_ns, view.position)
-        if afresh := level.update(scan, view.position, _cell_under(plan, view.position), now):
+        underfoot, drop_near = _cell_under(plan, view.position), len(self._surroundings.drops) > 0
+        if afresh := level.update(scan, view.position, underfoot, drop_near, now):
             self._floor = FloorMap()
         ground = ground_of(scan, level.plane, level.noise_per_m)
         self._floor.roll_to(view.position)

@@ -31,7 +31,7 @@ class Level:
         self._early = (0.0, 0.0)  # a step that the level took before the wearer, and the distance walked then
         self._lost_at = (0.0, 0.0)  # the distance walked and the camera's z when the level last made sense
 
-    def update(self, scan: Scan, position: Array, underfoot: Cell, now: Moment) -> bool:
+    def update(self, scan: Scan, position: Array, underfoot: Cell, drop_near: bool, now: Moment) -> bool:
         """Follow the floor into a new frame. True if it was found afresh, which voids the floor mapped before."""
         moved = position - (position if self._position is None else self._position)
         self._position = position
@@ -51,9 +51,8 @@ class Level:
         self._seen = self.found and self._fit(patches)
         slip_m = self.plane[2] - expected[2]
         # A jolt of the pose leaves the camera's height as it was, and stooping leaves the floor where it was.
-        # What does neither is a shallow step that has come to fill the view.
-        height_error_m = np.sign(slip_m) * (self.plane[2] + self.camera_height_m)
-        if min(height_error_m, abs(slip_m)) > SLIP_M and underfoot == Cell.FREE:
+        # What does neither is the lower side of a shallow step, which has come to fill the view.
+        if drop_near and underfoot == Cell.FREE and max(slip_m, self.plane[2] + self.camera_height_m) < -SLIP_M:
             self.plane, self._seen = expected, False
         elif not was_seen and not carried and abs(slip_m) > SLIP_M:
             self._early = (slip_m, now.walked_m)

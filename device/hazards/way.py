@@ -17,6 +17,7 @@ GROUND_BELOW_M, HEAD_ABOVE_M = 0.5, 1.3
 FEWEST_POINTS = 3
 FACE_M, GAP_M = 0.3, 0.3  # the depth of a thing that decides its kind; the gap that parts it from the next
 PAST_STEPS_M = 1.0  # further past the start of steps, heights above this floor say nothing about the walker's way
+URGENT_M = 2.0
 BLIND_M, UNSEEN_GAP_M = 2.0, 0.5
 
 
@@ -36,8 +37,11 @@ class Way:
 
     def holds(self, points: Array) -> Array:
         """Those of `near`'s points that are in the way whatever the heading's error, nearest first."""
-        half_width_m = np.maximum(self.half_width_m - points[:, 0] * self.heading_error_rad, self.half_width_m / 4)
-        inside = points.compress(np.abs(points[:, 1]) <= half_width_m, axis=0)
+        astray_m = points[:, 0] * self.heading_error_rad
+        held = np.abs(points[:, 1]) <= np.maximum(self.half_width_m - astray_m, self.half_width_m / 4)
+        if self.heading_error_rad * self.length_m > self.half_width_m:  # the far end could be anywhere
+            held &= (astray_m <= 1.5 * self.half_width_m) | (points[:, 0] <= URGENT_M)
+        inside = points.compress(held, axis=0)
         return inside.take(inside[:, 0].argsort(), axis=0)
 
 
