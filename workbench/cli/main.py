@@ -12,7 +12,21 @@ from typing import NoReturn
 
 from firmware_bridge.errors import InputError
 
-COMMANDS = ("track", "site", "locate", "hazards", "simulate", "replay", "log", "flash", "install", "doctor", "bench")
+COMMANDS = (
+    "track",
+    "site",
+    "locate",
+    "hazards",
+    "simulate",
+    "replay",
+    "log",
+    "hear",
+    "flash",
+    "install",
+    "doctor",
+    "calibrate",
+    "bench",
+)
 WORKBENCH_PACKAGES = ("jinja2", "matplotlib", "moderngl")
 
 

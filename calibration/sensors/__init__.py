@@ -1,0 +1,1 @@
+"""Leading a technician through the calibration of one device."""
