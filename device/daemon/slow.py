@@ -1,5 +1,6 @@
 """The slow stages. They yield the processor to the hazard path, which waits for none of them."""
 
+import ctypes
 import time
 from collections import deque
 
@@ -19,6 +20,7 @@ def run_locator(post: Post) -> None:
     assert post.device.site
     locator = Locator(post.device.site.visual)
     rehearse_locator(locator)
+    _give_back_memory()
     while post.carry_on():
         post.worked()
         for request in post.receive()[-1:]:  # any earlier one is stale
@@ -31,12 +33,14 @@ def run_recogniser(post: Post) -> None:
 
     post.carry_on(OPENING_S)
     recogniser = Recogniser(post.device.places)
+    _give_back_memory()
     while post.carry_on():
         post.worked()
         for utterance in post.receive()[-1:]:
             post.carry_on(WORKING_S)
             heard = recogniser.hear(utterance.samples)
             post.send(Job.ENGINE, (time.monotonic_ns(), [Heard(utterance.t_ns, heard.intent, heard.place)]))
+            _give_back_memory()
 
 
 def run_synthesiser(post: Post) -> None:
@@ -66,4 +70,10 @@ def run_synthesiser(post: Post) -> None:
             except OSError as error:
                 log.error("phrases cannot be stored: %s", error)
                 unchecked.clear()
+            _give_back_memory()
             unload_s = time.monotonic() + UNLOAD_VOICE_S
+
+
+def _give_back_memory() -> None:
+    """glibc otherwise keeps what a burst of work has freed, which is tens of megabytes for each stage."""
+    ctypes.CDLL(None).malloc_trim(0)

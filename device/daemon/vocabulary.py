@@ -26,8 +26,7 @@ NARROWER: dict[str, dict[str, Sequence[object]]] = {
     "turn_ahead": {"distance": [metres(distance_m) for distance_m in range(4, 7)]},
     "battery_low": {"percent": range(0, max(LOW_PERCENTS) + 1, PERCENT_STEP)},
     "where_away": {"distance": [metres(distance_m) for distance_m in range(3, 16)]},
-    # These can wait for the synthesiser, which saves rendering each for every place.
-    **{kind: {"place": ()} for kind in ("no_such_place", "no_route", "blocked", "passing", "where_nearest")},
+    "no_such_place": {"place": ()},
 }
 
 

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from device.cues.cue import Priority
+from device.cues.cue import Cue
 from device.cues.vibration import length_ms
 from device.daemon.board import Job
 from device.daemon.config import Recording
@@ -34,6 +34,7 @@ from workbench.simulator.walk import Conditions
 BUILDING = 2
 SOURCE = "simulated walk, virtual hardware"
 LONGEST_JOURNEY_S = 150.0
+QUESTION, ANSWER_S = "Where am I?", 4.0
 SAMPLE_S = 5.0
 QUIET_S = 1.0  # between faults, for the last words of the one before
 
@@ -59,10 +60,12 @@ def under_load(site: Path, minutes: float) -> list[Measurement]:
 
         places = cycle(room.name for room in walk.building.open_rooms)
         while not is_over():
+            walk.say(QUESTION)
+            walk.wait(ANSWER_S)
             walk.choose(next(places))
             walk.arrives(LONGEST_JOURNEY_S, is_over)
     frame_ms = frame_to_motor_ms(walk.told, walk.frames_sent_ns)
-    phrase_ms = [(t.t_ns - t.cue.t_ns) / 1e6 for t in walk.told if t.output == "sound" and _is_urgent(t)]
+    phrase_ms = warning_to_sound_ms(walk.told, walk.decided_ns)
     _, early, _, late = np.array_split(memory_mb, 4)
     frames, soak = f"{len(frame_ms)} frames; {SOURCE}", f"{minutes:g} minutes; {SOURCE}"
     return [
@@ -102,8 +105,14 @@ def frame_to_motor_ms(told: list[Told], sent_ns: dict[int, int]) -> list[float]:
     return delays_ms
 
 
-def _is_urgent(told: Told) -> bool:
-    return told.cue.priority < Priority.FAULT and told.cue.text.startswith("Stop")
+def warning_to_sound_ms(told: list[Told], decided_ns: dict[Cue, int]) -> list[float]:
+    """One that may have waited for another warning to be spoken is left out."""
+    delays_ms, free_ns = [], 0
+    for said in (each for each in told if each.output == "sound" and each.cue in decided_ns):
+        if decided_ns[said.cue] > free_ns:
+            delays_ms.append((said.t_ns - decided_ns[said.cue]) / 1e6)
+        free_ns = said.t_ns + 3 * SECOND_NS
+    return delays_ms
 
 
 @contextmanager
@@ -111,6 +120,7 @@ def _running(site: Path, recording: Recording, is_probed: bool) -> Iterator[Live
     walk = LiveWalk(make_building(BUILDING), load_site(site), 1)
     with TemporaryDirectory() as folder, BenchTop(Path(folder), site, walk.settings, recording) as walk.top:
         prepare(walk.top.state)
+        walk.rehearse(QUESTION)
         walk.top.switches["probed"] = is_probed
         walk.wait(0.3)
         walk.top.start()

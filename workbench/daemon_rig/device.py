@@ -124,7 +124,7 @@ class VirtualDrivers(Drivers):
 
     def engine(self, site: "Site | None", settings: Settings) -> "Engine":
         engine = super().engine(site, settings)
-        engine.step = partial(_meddled, engine.step, self._switches, self._switches["probed"])  # type: ignore[method-assign]
+        engine.step = partial(self._meddled, engine.step, self._switches["probed"])  # type: ignore[method-assign]
         return engine
 
     def bus(self) -> VirtualBus:
@@ -151,16 +151,17 @@ class VirtualDrivers(Drivers):
     def speaker(self) -> Speaker:
         return WitnessedSpeaker(self._hardware, self._witness)
 
-
-def _meddled(step: Any, switches: Switches, is_probed: bool, message: Any) -> list:
-    """Few frames cause a warning, so a benchmark follows this pulse, which takes the same path, for every one."""
-    if isinstance(message, Tick) and switches["engine dies"]:
-        sys.exit("the rig ended the engine")
-    outputs = step(message)
-    if is_probed and isinstance(message, CameraFrame):
-        pulse = Pulse("centre", 0, 1, 0.01)
-        outputs.insert(0, Cue(message.t_ns, PROBE, "", (pulse,), Priority.PLACE, message.t_ns + 2 * SECOND_NS))
-    return outputs
+    def _meddled(self, step: Any, is_probed: bool, message: Any) -> list:
+        if isinstance(message, Tick) and self._switches["engine dies"]:
+            sys.exit("the rig ended the engine")
+        outputs = step(message)
+        for warning in (cue for cue in outputs if isinstance(cue, Cue) and cue.priority < Priority.FAULT):
+            self._wires["told"].send(Told(time.monotonic_ns(), "engine", warning))
+        # Few frames cause a warning, so a benchmark follows this pulse, which takes the same path, for every one.
+        if is_probed and isinstance(message, CameraFrame):
+            pulse = Pulse("centre", 0, 1, 0.01)
+            outputs.append(Cue(message.t_ns, PROBE, "", (pulse,), Priority.PLACE, message.t_ns + 2 * SECOND_NS))
+        return outputs
 
 
 def main(folder: str, *descriptors: str) -> int:

@@ -6,12 +6,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from device.cues.cue import Cue
 from device.dialogue.gestures import MENU, TALK
 from device.dialogue.menu import entries_of
+from device.output.voice import Voice
 from device.site.model import Site
-from firmware_bridge.audio import MICROPHONE_RATE_HZ
+from firmware_bridge.audio import MICROPHONE_RATE_HZ, resample
 from firmware_bridge.readings import SECOND_NS, BodyImu, ButtonChange, CameraFrame, FootImu, ImuSamples
 from workbench.daemon_rig.bench_top import BenchTop
 from workbench.daemon_rig.wiring import PROBE, Told
@@ -32,6 +33,7 @@ class LiveWalk(Walk):
         super().__init__(building, [], site, number, Conditions())
         self.told: list[Told] = []
         self.frames_sent_ns: dict[int, int] = {}  # by the frame's stamp
+        self.decided_ns: dict[Cue, int] = {}  # of each warning
         self._now_ns = self._origin_ns = 0
 
     def until(self, is_done: Callable[[], object], limit_s: float = PATIENCE_S) -> bool:
@@ -68,9 +70,17 @@ class LiveWalk(Walk):
             wire.send(ButtonChange(pressed_ns + round(seconds * SECOND_NS), button, False))
         return pressed_ns
 
-    def say(self, samples: NDArray[np.int16]) -> int:
+    def say(self, words: str) -> int:
+        """With the talk button held, in the device's own voice."""
+        voice = Voice(None, self.top.state.phrases)
+        speech = resample(voice.speak(words), voice.rate_hz, MICROPHONE_RATE_HZ)
+        samples = np.pad(speech * 20_000, 3000).astype(np.int16)
         self.top.wires["microphone"].send(samples)
         return self.press(TALK, seconds=len(samples) / MICROPHONE_RATE_HZ + 0.1)
+
+    def rehearse(self, *sentences: str) -> None:
+        """Before time starts to pass, since synthesising them would hold the sensors up."""
+        Voice(None, self.top.state.phrases).render_ahead(sentences)
 
     def choose(self, place: str) -> None:
         """By listening to the menu and pressing its button."""
@@ -123,6 +133,9 @@ class LiveWalk(Walk):
             assert isinstance(reading, ImuSamples | CameraFrame)
             self._send(reading)
         for told in self.top.wires["told"].receive(0):
+            if told.output == "engine":
+                self.decided_ns[told.cue] = told.t_ns
+                continue
             self.told.append(told)
             if told.cue.kind != PROBE:
                 part = replace(told.cue, vibration=()) if told.output == "sound" else replace(told.cue, text="")

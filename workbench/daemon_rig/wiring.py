@@ -14,10 +14,10 @@ Switch = Literal["camera unplugged", "i2c failing", "imu on i2c", "probed", "eng
 
 @dataclass(frozen=True, slots=True)
 class Told:
-    """A cue's first sample has gone to the sound card, or its first motor has been switched on."""
+    """A cue's first sample has gone to the sound card, or its first motor is on, or the engine has decided on it."""
 
     t_ns: int
-    output: Literal["sound", "vibration"]
+    output: Literal["sound", "vibration", "engine"]
     cue: Cue
 
 

@@ -27,7 +27,7 @@ def check_up(state: State, bus: Bus | None = None) -> Iterator[Verdict]:
     yield (settings := _judged("settings", lambda: f"worn on the {state.config().wearer.mount}"))
     config = state.config() if settings.ok else Config()
     yield (site := _judged("site", lambda: _site(state, config)))
-    yield _judged("calibration", lambda: summary(state.folder, config.hardware))
+    yield _judged("calibration", lambda: summary(state.folder, config))
     yield _judged("voice", lambda: _voice(state, settings.ok and site.ok))
     yield _judged("computer", lambda: _computer(state))
     for finding in examine(config.hardware, bus):

@@ -11,7 +11,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pytest
 
 from calibration.site_build.build import build_site
@@ -21,9 +20,7 @@ from device.daemon.config import Recording
 from device.daemon.main import POWER_OFF_STATUS
 from device.dialogue.gestures import MENU, STOP
 from device.log.reader import read_log
-from device.output.voice import Voice, fetch_voice
 from device.site.store import load_site, save_site
-from firmware_bridge.audio import MICROPHONE_RATE_HZ, resample
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import CameraFrame
 from workbench.daemon_rig.bench_top import NO_NETWORK, BenchTop
@@ -77,13 +74,12 @@ def await_logged(walk, since_ns, *wanted):
 def test_a_whole_walk_with_no_network_replays_to_the_same_cues(site):
     if subprocess.run([*NO_NETWORK, "true"]).returncode:
         pytest.skip("this system does not let a user make a network namespace")
-    voice = Voice(fetch_voice())
-    request = resample(voice.speak(f"Take me to the {ROOM.name}."), voice.rate_hz, MICROPHONE_RATE_HZ)
     with worn(site, Recording(images=True, sound=True)) as walk:
         top = walk.top
+        walk.rehearse(request := f"Take me to the {ROOM.name}.")
         top.start(under=NO_NETWORK)
         walk.await_cue("Battery 80 percent.", 0, "sound", STARTING_S)
-        asked_ns = walk.say(np.pad(request * 20_000, 3000).astype(np.int16))
+        asked_ns = walk.say(request)
         walk.await_cue(f"Going to {ROOM.name}.", asked_ns)
         assert walk.arrives(180), [told.cue.text or told.cue.kind for told in walk.told]
         assert abs(walk.walker.position - complex(*ROOM.spot)) < 1

@@ -88,8 +88,8 @@ def test_the_doctor_names_a_remedy_for_everything_that_is_missing(tmp_path, hand
     result = handrail("doctor", "--state", tmp_path, "--json")
     verdicts = [json.loads(line) for line in result.out.splitlines()]
     assert result.status == 1
-    assert {"settings", "computer", "microphone"} < {verdict["part"] for verdict in verdicts if verdict["ok"]}
-    assert sum("; " in verdict["text"] for verdict in verdicts if not verdict["ok"]) == 9
+    assert {"settings", "computer", "microphone"} == {verdict["part"] for verdict in verdicts if verdict["ok"]}
+    assert sum("; " in verdict["text"] for verdict in verdicts if not verdict["ok"]) == 10
 
 
 def test_the_doctor_reads_the_parts_that_are_there(tmp_path):
