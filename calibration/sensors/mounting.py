@@ -21,7 +21,8 @@ MOVES = (
     "Now aim at its middle, and rock the camera like a steering wheel.",
 )
 MOVE_S = 12.0
-FEWEST_TURNS, LONGEST_TURN_S, LONGEST_GAP_S = 40, 0.7, 0.04
+FEWEST_TURNS, LONGEST_TURN_S, LONGEST_GAP_S = 40, 1.6, 0.04
+APART = 3  # views: about one swing, so that the turn is large beside a view's error
 MOST_DELAY_S, LONGEST_READOUT_S = 0.2, 0.06
 MOST_MISS_DEG, MOST_SIGMA_DEG, MOST_SIGMA_MS = 0.8, 0.25, 1.25  # four sigmas are the degree and 5 ms that are promised
 USUAL_MISS_RAD, USUAL_GYRO_ERROR = 0.003, 0.02
@@ -43,7 +44,7 @@ def measure_mounting(rig: Rig, optics: Intrinsics, gyro: Gyro) -> tuple[Mounting
 
 
 class _Turns:
-    """The turn from each view to the next, as the board shows it and as the gyroscope felt it."""
+    """The turn from each view to a later one, as the board shows it and as the gyroscope felt it."""
 
     def __init__(self, views: list[View], samples: ImuSamples, optics: Intrinsics, gyro: Gyro) -> None:
         stamps_ns, rows = np.unique(samples.times_ns, return_index=True)
@@ -53,12 +54,11 @@ class _Turns:
         self._rows = [view.pixels[:, 1] / optics.height - 0.5 for view in views]
         self._seen_s = seen_s = np.array([(view.t_ns - stamps_ns[0]) / SECOND_NS for view in views])
         # A turn counts only if the samples run unbroken through it, whatever the delay proves to be.
-        breaks_s = times_s[np.flatnonzero(np.diff(times_s, prepend=-1, append=math.inf) > LONGEST_GAP_S) - 1]
-        runs = np.searchsorted(np.sort([0, *breaks_s]), [seen_s[:-1] - MOST_DELAY_S, seen_s[1:] + MOST_DELAY_S])
-        sampled = np.searchsorted(times_s, [seen_s[:-1] - MOST_DELAY_S, seen_s[:-1] - MOST_DELAY_S + LONGEST_GAP_S])
-        self._firsts = np.flatnonzero(
-            (runs[0] == runs[1]) & (sampled[0] < sampled[1]) & (np.diff(seen_s) < LONGEST_TURN_S)
-        )
+        run_of = np.cumsum(np.diff(times_s, prepend=0) > LONGEST_GAP_S)
+        starts_s, ends_s = seen_s[:-APART] - MOST_DELAY_S, seen_s[APART:] + MOST_DELAY_S
+        before, after = np.clip(np.searchsorted(times_s, [starts_s, ends_s]) - [[1], [0]], 0, len(times_s) - 1)
+        is_sampled = (run_of[before] == run_of[after]) & (starts_s > 0) & (ends_s < times_s[-1])
+        self._firsts = np.flatnonzero(is_sampled & (seen_s[APART:] - seen_s[:-APART] < LONGEST_TURN_S))
         if len(self._firsts) < FEWEST_TURNS:
             raise PoorResultError("I saw too little of the board. Keep it in view, add light, and move more slowly.")
         steps = Rotation.from_rotvec((rates[1:] + rates[:-1]) / 2 * np.diff(times_s)[:, None]).as_matrix()
@@ -80,7 +80,8 @@ class _Turns:
         ).x
         fit = self._refined(self._seen(rates * readout_s)[0], fit.x)
 
-        miss_deg, sigmas = math.degrees(np.sqrt(np.mean(fit.fun[:-3] ** 2))), standard_errors(fit.jac, fit.fun)
+        miss_deg = math.degrees(np.sqrt(np.mean(fit.fun[:-3] ** 2)))
+        sigmas = math.sqrt(2) * standard_errors(fit.jac, fit.fun)  # each view is in two turns
         delay_ms, turn_deg = 1000 * float(fit.x[3]), np.degrees(Rotation.from_rotvec(fit.x[:3]).as_rotvec())
         if miss_deg > MOST_MISS_DEG or abs(delay_ms) > 1000 * MOST_DELAY_S:
             raise PoorResultError(
@@ -104,12 +105,12 @@ class _Turns:
             ahead += np.cross(np.outer(rows, turn), ahead)
             poses.append(pose_of(view.ids, ahead[:, :2] / ahead[:, 2:]))
         camera_from_board = Rotation.from_rotvec([pose[0] for pose in poses])
-        turns = camera_from_board[self._firsts] * camera_from_board[self._firsts + 1].inv()
+        turns = camera_from_board[self._firsts] * camera_from_board[self._firsts + APART].inv()
         return turns.as_rotvec(), sum(pose[2] for pose in poses)
 
     def _felt(self, delay_s: float) -> Array:
         attitudes = self._attitude(np.clip(self._seen_s - delay_s, 0, self._times_s[-1]))
-        return (attitudes[self._firsts].inv() * attitudes[self._firsts + 1]).as_rotvec()
+        return (attitudes[self._firsts].inv() * attitudes[self._firsts + APART]).as_rotvec()
 
     def _refined(self, seen: Array, start: Array) -> OptimizeResult:
         """The numbers are a rotation vector, the delay, and the gyroscope's errors of scale, which are not kept."""
