@@ -7,7 +7,7 @@ from typing import Any
 
 from firmware_bridge.errors import InputError
 
-STAGES = ("foot", "hazards", "locate", "motion", "guide", "site", "log", "daemon")
+STAGES = ("foot", "hazards", "locate", "motion", "guide", "site", "log", "daemon", "hearing")
 
 
 def add_to(commands: Any) -> None:

@@ -1,0 +1,16 @@
+"""What goes into the recogniser, and what comes out."""
+
+from dataclasses import dataclass
+
+RATE_HZ = 16_000
+LONGEST_PRESS_S = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    intent: str | None = None  # "go", "unknown_place", a key of phrases.COMMANDS, or None for no command
+    place: str | None = None  # with "go": the name exactly as the site has it
+
+
+NOTHING = Heard()
+UNKNOWN_PLACE = Heard("unknown_place")

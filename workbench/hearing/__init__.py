@@ -1,0 +1,1 @@
+"""Sound files, and the synthetic speech that hearing is scored on."""
