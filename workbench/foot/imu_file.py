@@ -10,6 +10,7 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.readings import SECOND_NS, FootImu
 from workbench.foot import clock, units
 from workbench.foot.columns import CHANNELS, Column, find_columns
+from workbench.foot.stated_rate import check_stated_rate
 from workbench.foot.table import Table
 
 MOST_EMPTY_SHARE = 0.2
@@ -37,6 +38,8 @@ def read_imu(
     table = Table(path, len(CHANNELS))
     time, channels = find_columns(table, stated.columns, stated.sensor)
     try:
+        if stated.rate_hz:
+            check_stated_rate(_samples(table, time, channels, stated, lambda _: None), stated.rate_hz)
         yield from _samples(table, time, channels, stated, note)
     except InputError as error:
         raise InputError(error if str(error).startswith(str(path)) else f"{path}: {error}") from None

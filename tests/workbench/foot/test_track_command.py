@@ -58,12 +58,14 @@ def chest():
     [
         (chest(), (), "never rests"),
         (ROWS, ("--rate", 60), "rate"),
+        (ROWS, ("--rate", 260), "fit 208 samples a second"),
+        (ROWS, ("--rate", 160), "fit 200 samples a second"),
         (ROWS, ("--gyro-unit", "deg/s"), "units"),
         (ROWS * [1, 1, 1, 1, -1, -1, -1], (), "right-handed"),
         (ROWS, ("--rate", "nan"), "above zero"),
         (ROWS, ("--plot", "plot.bmp"), ".png"),
     ],
-    ids=["on the chest", "wrong rate", "wrong unit", "mirrored", "no rate", "no picture"],
+    ids=["on the chest", "wrong rate", "too fast", "too slow", "wrong unit", "mirrored", "no rate", "no picture"],
 )
 def test_a_wrong_track_is_never_written(handrail, tmp_path, rows, words, cause):
     output = tmp_path / "track.csv"
