@@ -3,7 +3,6 @@
 import math
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from device.cues.cue import Cue, Priority
 from device.site.model import Site, name_key
 from workbench.report import plan
+from workbench.report.figures import labelled
 from workbench.report.record import WalkRecord
 from workbench.report.transcript import clock, vibration_name
-
-UNITS = {"_m": "m", "_s": "s", "_per_min": "a minute", "_deg": "degrees"}
 
 
 def write_report(
@@ -34,7 +32,7 @@ def write_report(
     html = pages.get_template("report.html").render(
         site=site,
         simulated=simulated,
-        summary=_figures(summary),
+        summary=labelled(summary),
         floors=[{"box": plan.grid_box(floor.grid), "picture": plan.grid_picture(floor.grid)} for floor in floors],
         cell_styles=[style for cell, style in plan.CELL_STYLES.items() if cell in present],
         walks=[_walk(walk, site) for walk in walks],
@@ -53,7 +51,7 @@ def _walk(walk: WalkRecord, site: Site | None) -> dict[str, Any]:
     return {
         "title": walk.title,
         "goal": walk.goal,
-        "figures": _figures(walk.figures),
+        "figures": labelled(walk.figures),
         "floor": number if floor else None,
         "box": box,
         "scale_m": 10 ** math.floor(math.log10(box.width / 4)),
@@ -80,24 +78,3 @@ def _cue(cue: Cue, start_ns: int, path: Sequence[Sequence[float]]) -> dict[str, 
         "warning": cue.priority <= Priority.FAULT,
         "at": path[before - 1] if before else None,
     }
-
-
-def _figures(figures: Mapping[str, object]) -> list[tuple[str, str]]:
-    """As a person would read them: distance_m = 31.234 becomes Distance, 31.2 m. Lists and tables are left out."""
-    rows = []
-    for key, value in figures.items():
-        suffix = next((suffix for suffix in UNITS if key.endswith(suffix)), "")
-        if isinstance(value, bool | np.bool_):
-            text = "yes" if value else "no"
-        elif isinstance(value, Real) and key.endswith(("_rate", "_share")):
-            text = f"{float(value):.0%}"
-        elif isinstance(value, Real):
-            whole = isinstance(value, Integral) or abs(float(value)) >= 100
-            text = f"{format(float(value), ',.0f' if whole else '.3g')} {UNITS.get(suffix, '')}".strip()
-        elif value is None or isinstance(value, str):
-            text = "not measured" if value is None else value
-        else:
-            continue
-        label = key.removesuffix(suffix).replace("_", " ")
-        rows.append((label[:1].upper() + label[1:], text))
-    return rows
