@@ -24,6 +24,11 @@ def build_site(sources: Sequence[Path], name: str) -> Site:
     """The sources' poses must share one frame, whichever way is up in it."""
     sequences = [_read_source(source) for source in sources]
     walks = [[shot for shot in shots if shot.world_from_camera is not None] for shots in sequences]
+    if not any(shot.colour_path and shot.depth_path for walk in walks for shot in walk):
+        raise InputError(
+            f"no posed frame of {', '.join(map(str, sources))} has both colour and depth, which a site needs; "
+            "list them in rgb.txt and depth.txt, with stamps within 20 ms of each other"
+        )
     marks = _marks(sources, walks)
     site_from_source, walks, levels = upright_walks(walks)
     posed = [shot for walk in walks for shot in walk]

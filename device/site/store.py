@@ -31,6 +31,8 @@ BACKUP = "site.toml.bak"
 
 
 def load_site(folder: Path) -> Site:
+    if not folder.is_dir():
+        raise InputError(f"there is no folder {folder}; give the site's folder, which holds {FILE_NAME}")
     if not (folder / FILE_NAME).is_file():
         raise InputError(f"{folder} is not a site, as it has no {FILE_NAME}; make one with `handrail site build`")
     description = read_description(folder / FILE_NAME)

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from firmware_bridge.errors import InputError
+from workbench.cli.arguments import check_output, note
 
 
 def add_to(commands: argparse._SubParsersAction) -> None:
@@ -25,7 +26,8 @@ def run(options: argparse.Namespace) -> None:
     from device.locate.walk import Walk
     from device.site.store import load_site
 
-    _check_output(options.output, options.site, options.sequence)
+    check_output(options.output)
+    _spare_inputs(options.output, options.site, options.sequence)
     site, shots = load_site(options.site), read_sequence(options.sequence)
     if not any(shot.colour_path for shot in shots):
         raise InputError(f"{options.sequence} has no colour images, which locating needs; list them in rgb.txt")
@@ -41,12 +43,11 @@ def run(options: argparse.Namespace) -> None:
             poses.append((shot.t_ns, site.source_from_site @ site_from_camera))
     write_trajectory(options.output, poses)
     print(f"Located {len(poses)} of {len(shots)} frames in {site.name}; wrote {options.output}", file=sys.stderr)
+    if not poses:
+        note("no frame fits the site; check that it is the right site, and that camera.txt describes this camera")
 
 
-def _check_output(output: Path, site: Path, sequence: Path) -> None:
-    """Before the long part, and so that a slip cannot replace an input."""
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"cannot write {output}; name a file in a folder that exists")
+def _spare_inputs(output: Path, site: Path, sequence: Path) -> None:
     inputs = [site / "site.toml", *(sequence / f"{name}.txt" for name in ("rgb", "depth", "camera", "groundtruth"))]
     if output.exists() and any(path.exists() and path.samefile(output) for path in inputs):
         raise InputError(f"{output} is one of the inputs, and was left alone; choose another name")

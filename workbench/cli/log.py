@@ -1,13 +1,12 @@
 """`handrail log assemble`: a log from a foot IMU file, a camera sequence or both."""
 
 import argparse
-import math
 import sys
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from firmware_bridge.errors import InputError
+from workbench.cli.arguments import add_imu_arguments, check_output, note, positive, read_stated_imu
 
 
 def add_to(commands: argparse._SubParsersAction) -> None:
@@ -19,9 +18,9 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     parser.add_argument("--site", type=Path, metavar="SITE", help="the site that replay should use")
     parser.add_argument("--go-to", metavar="PLACE", help="ask for this place at the start")
     parser.add_argument("--mount", choices=("chest", "head"), default="chest")
-    parser.add_argument("--frame-rate", type=float, metavar="HZ", help="where the sequence's stamps are not seconds")
-    parser.add_argument("--foot-rate", type=float, metavar="HZ", help="where the IMU file has no clock")
+    parser.add_argument("--frame-rate", type=positive, metavar="HZ", help="where the sequence's stamps are not seconds")
     parser.add_argument("--same-clock", action="store_true", help="pair the two by their stamps, not by their starts")
+    add_imu_arguments(parser)
     parser.set_defaults(run=run)
 
 
@@ -35,7 +34,6 @@ def run(options: argparse.Namespace) -> None:
     from device.settings import Settings
     from device.site.model import name_key
     from device.site.store import load_site
-    from workbench.foot.imu_file import Stated, read_imu
     from workbench.logs.assemble import camera_items, foot_items, interleaved
 
     _check(options)
@@ -47,14 +45,15 @@ def run(options: argparse.Namespace) -> None:
         sources.append(camera_items(shots, invert(site.source_from_site) if site else np.eye(4), options.frame_rate))
         start_ns = shots[0].t_ns if options.same_clock else None
     if options.foot:
-        chunks = read_imu(options.foot, Stated(rate_hz=options.foot_rate), partial(print, file=sys.stderr))
-        sources.append(foot_items(chunks, start_ns))
+        sources.append(foot_items(read_stated_imu(options.foot, options), start_ns))
     header = LogHeader(Settings(mount=options.mount), site_beside(options.output, options.site))
     with TemporaryDirectory(dir=options.output.parent) as staging:
         with LogWriter(Path(staging, "log"), header) as log:
             for item in interleaved(sources, options.go_to):
                 log.write(item)
         Path(staging, "log").replace(options.output)
+    if options.sequence and not options.frame_rate and 1 < len(shots) <= 1 + (shots[-1].t_ns - shots[0].t_ns) / 1e9:
+        note("the frames are a second or more apart; if their stamps only count them, give --frame-rate")
     print(f"{options.output}: {item.t_ns / 1e9:.1f} s. Play it with `handrail replay`.", file=sys.stderr)
 
 
@@ -65,7 +64,4 @@ def _check(options: argparse.Namespace) -> None:
         raise InputError("a destination needs a site; add --site")
     if options.same_clock and options.frame_rate:
         raise InputError("--frame-rate discards the stamps that --same-clock pairs by; give only one of them")
-    if any(rate is not None and not 0 < rate < math.inf for rate in (options.frame_rate, options.foot_rate)):
-        raise InputError("a rate must be a number above zero; give it in samples a second")
-    if options.output.suffix != ".mcap" or not options.output.parent.is_dir():
-        raise InputError(f"cannot write {options.output}; name a .mcap file in a folder that exists")
+    check_output(options.output, ".mcap")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firmware_bridge.errors import InputError
+from workbench.cli.arguments import check_output
 
 if TYPE_CHECKING:
     from device.log.reader import Log
@@ -29,8 +30,7 @@ def run(options: argparse.Namespace) -> None:
     from workbench.report.transcript import transcript
 
     if options.report:
-        if options.report.suffix.lower() not in (".html", ".htm") or not options.report.parent.is_dir():
-            raise InputError(f"cannot write {options.report}; name an .html file in a folder that exists")
+        check_output(options.report, ".html", ".htm")
         from workbench.report.page import write_report
     log = read_log(options.log)
     site = _site(log, options.site)
@@ -59,9 +59,11 @@ def _verdict(result: "Replay") -> str:
     from workbench.report.transcript import transcript
 
     figures = result.figures()
-    lines = [f"{len(result.cues)} cues in {figures['duration_s']:.1f} s, and {figures['distance_m']:.1f} m tracked."]
-    if "fixes" in figures:
-        lines.append("{fixes} camera fixes; sure of the position for {sure_share:.0%} of the time.".format(**figures))
+    lines = ["Replayed {duration_s:.1f} s, and tracked {distance_m:.1f} m.".format(**figures)]
+    if figures.get("fixes"):
+        lines.append("Camera fixes: {fixes}. Sure of the position for {sure_share:.0%} of the time.".format(**figures))
+    elif "fixes" in figures:
+        lines.append("The camera gave no fix. Check that the log has colour images, and that this is its site.")
     if not result.complete:
         lines.append("The log is cut short or damaged, and was replayed as far as it goes.")
     if not result.images:

@@ -3,13 +3,12 @@
 import argparse
 import cmath
 import json
-import math
-import sys
 from contextlib import ExitStack
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 
 from firmware_bridge.errors import InputError
+from workbench.cli.arguments import add_imu_arguments, check_output, note, read_stated_imu
 
 PICTURES = (".png", ".svg", ".pdf")
 
@@ -27,37 +26,28 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     parser.add_argument("--plot", type=Path, metavar="PLOT.png", help="the plan and the height, as PNG, SVG or PDF")
     parser.add_argument("--truth", type=Path, metavar="TRUTH.csv", help="score against t,x,y,z on the same clock")
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
-    stated = parser.add_argument_group("what the file does not say").add_argument
-    stated("--rate", dest="rate_hz", type=_positive, metavar="HZ", help="samples a second, in place of a clock")
-    stated("--sensor", metavar="NAME", help="which sensor, by part of its name or its number")
-    stated("--columns", metavar="NAMES", help="in order, as in t,ax,ay,az,gx,gy,gz; _ skips a column")
-    stated("--time-unit", choices=("s", "ms", "us", "ns"))
-    stated("--accel-unit", choices=("m/s2", "g", "mg"))
-    stated("--gyro-unit", choices=("rad/s", "deg/s", "mdeg/s"))
-    stated("--accel-range", dest="accel_range_g", type=_positive, metavar="G", help="of 16-bit counts: 2 for ±2 g")
-    stated("--gyro-range", dest="gyro_range_deg_s", type=_positive, metavar="DEG_S", help="of 16-bit counts, as in 250")
+    add_imu_arguments(parser)
     parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:
     from device.track.tracker import FootTracker
     from workbench.foot import outputs, score
-    from workbench.foot.imu_file import Stated, read_imu
     from workbench.foot.path import follow
     from workbench.foot.summary import Summary
 
     _check_paths(options)
-    stated = Stated(**{field.name: getattr(options, field.name) for field in fields(Stated)})
+    recording = read_stated_imu(options.recording, options)
     truth = score.read_truth(options.truth) if options.truth else None
     tracker, summary, turn = FootTracker(), Summary(truth), 1 + 0j
     with ExitStack() as files:
         wanted = (options.output, outputs.TRACK), (options.tum, outputs.TUM), (options.strides, outputs.STRIDES)
         writers = [files.enter_context(outputs.writing(path, layout)) for path, layout in wanted if path]
-        for stretch in follow(tracker, read_imu(options.recording, stated, _note)):
+        for stretch in follow(tracker, recording):
             for take in (summary.add, *writers):
                 take(stretch)
         for doubt in summary.check(options.recording, tracker.state is not None, tracker.moving_s):
-            _note(doubt)
+            note(doubt)
     totals = summary.totals()
     if truth is not None:
         estimate = summary.at_truth_times(options.truth)
@@ -73,32 +63,15 @@ def run(options: argparse.Namespace) -> None:
     print(json.dumps(rounded) if options.json else _in_words(rounded))
 
 
-def _positive(text: str) -> float:
-    try:
-        if 0 < float(text) < math.inf:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"'{text}' is not a number above zero")
-
-
 def _check_paths(options: argparse.Namespace) -> None:
-    """Before the work, which takes a while for a long recording."""
-    if options.plot and options.plot.suffix.lower() not in PICTURES:
-        raise InputError(f"cannot draw {options.plot}; end its name with {', '.join(PICTURES)}")
-    if options.recording.exists() and not options.recording.is_file():
-        raise InputError(f"{options.recording} is a folder or a pipe; name a file")
+    if options.plot:
+        check_output(options.plot, *PICTURES)
     taken = [path.resolve() for path in (options.recording, options.truth) if path]
     for path in filter(None, (options.output, options.tum, options.strides, options.plot)):
         if path.resolve() in taken:
             raise InputError(f"{path} is named twice, and would be overwritten; give the output another name")
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(f"cannot write {path}; name a file in a folder that exists")
+        check_output(path)
         taken.append(path.resolve())
-
-
-def _note(message: str) -> None:
-    print(f"handrail: {message}", file=sys.stderr)
 
 
 def _in_words(totals: dict[str, float | None]) -> str:

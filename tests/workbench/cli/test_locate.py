@@ -44,7 +44,9 @@ def test_poses_come_back_in_the_frame_of_a_y_up_survey(handrail, site, query, tm
 
 def test_another_building_gets_an_empty_file(handrail, site, real_data, tmp_path):
     office = excerpt(real_data / "vision/fr1_office/query", tmp_path / "office", slice(0, None, 30))
-    assert "Located 0 of 5" in handrail("locate", site, office, "-o", tmp_path / "poses.txt").err
+    told = handrail("locate", site, office, "-o", tmp_path / "poses.txt").err
+    assert "Located 0 of 5" in told
+    assert "the right site" in told
     assert (tmp_path / "poses.txt").read_text() == ""
 
 

@@ -86,6 +86,8 @@ def test_mistakes_lose_nothing(handrail, recorded, tmp_path):
     for words, cause in [
         (["replay", path, "--report", path], "html"),
         (["replay", recorded / "site/site.toml"], "not a Handrail log"),
+        (["replay", path, "--site", recorded / "site/site.toml"], "the site's folder"),
+        (["log", "assemble", "-o", tmp_path, "--foot", path], "name a file"),
         (["log", "assemble", "-o", path], "nothing to assemble"),
         (["log", "assemble", "-o", path, "--sequence", recorded / "survey", "--frame-rate", 1e-9], "over 600 s"),
         (["log", "assemble", "-o", path, "--foot", path, "--site", recorded / "site", "--go-to", "moon"], "no place"),
@@ -102,6 +104,13 @@ def test_a_real_foot_recording_replays(handrail, real_data, tmp_path):
     result = json.loads(handrail("replay", path, "--json").out)
     assert result["distance_m"] == pytest.approx(40, rel=0.1)  # 20 m there and back
     assert any("camera" in cue["text"].lower() for cue in result["cues"])
+
+
+def test_assembling_takes_the_flags_that_its_messages_name(handrail, real_data, tmp_path):
+    words = ["log", "assemble", "--foot", real_data / "imu/gaitmap/original/imu_sample.csv", "-o", tmp_path / "a.mcap"]
+    assert "--sensor left" in handrail(*words).err
+    assert "--rate" in handrail(*words, "--sensor", "left").err
+    assert "38.8 s" in handrail(*words, "--sensor", "left", "--rate", 204.8).err
 
 
 def test_a_real_camera_sequence_replays(handrail, real_data, tmp_path):

@@ -28,12 +28,19 @@ def test_a_survey_that_saw_no_floor_says_so(handrail, tmp_path):
 
 @pytest.mark.parametrize(
     ("source", "cause"),
-    [("walk.mp4", "only posed sequences"), ("model", "COLMAP"), ("unposed", "no pose"), ("gone", "does not exist")],
+    [
+        ("walk.mp4", "only posed sequences"),
+        ("model", "COLMAP"),
+        ("unposed", "no pose"),
+        ("colourless", "both colour and depth"),
+        ("gone", "does not exist"),
+    ],
 )
 def test_other_sources_are_refused_plainly(handrail, tmp_path, source, cause):
     (tmp_path / "walk.mp4").touch()
     (tmp_path / "model/sparse").mkdir(parents=True)
     (write_survey(tmp_path / "unposed", CORRIDOR, list(there_and_back())[:1]) / "groundtruth.txt").unlink()
+    write_survey(tmp_path / "colourless", CORRIDOR, list(there_and_back())[:1])
     refused = handrail("site", "build", tmp_path / source, "-o", tmp_path / "site")
     assert (refused.status, refused.err.count("\n")) == (2, 1)
     assert cause in refused.err
