@@ -7,7 +7,7 @@ AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 INSTALLED := /opt/handrail/current/bin/handrail
 
 .DEFAULT_GOAL := help
-.PHONY: help setup demo test flash site install doctor replay bench smoke-aarch64
+.PHONY: help setup demo test flash calibrate site install doctor replay bench smoke-aarch64
 
 help: ## list the targets
 	@grep -h '^[a-z0-9-]*:.*## ' Makefile | sed 's/:.*## /\t/' | expand -t 16
@@ -37,6 +37,9 @@ test: setup ## run the linters, the type checker and the tests
 flash: setup ## build the foot pod's firmware, upload it and verify it
 	packages/install packages/flash.txt
 	$(HANDRAIL) flash
+
+calibrate: ## on the device: calibrate its sensors and motors; STEPS="lens motors" does only those
+	$(AS_ROOT) $(INSTALLED) calibrate $(STEPS)
 
 site: setup ## map a building: make site SOURCE=survey SITE=sites/library
 	$(HANDRAIL) site build "$(or $(SOURCE),$(error give SOURCE=FOLDER))" -o "$(or $(SITE),$(error give SITE=FOLDER))"

@@ -17,9 +17,20 @@ LETTERS = tuple("abcdefghijklmnopqrstuvwxyz")
 _ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth"}
 _ORDINALS |= {"nine": "ninth", "twelve": "twelfth"}
 _SHORT_FORMS = {
-    "dr": ["doctor"], "mr": ["mister"], "mrs": ["missus"], "ms": ["ms", "miss"], "prof": ["professor", "prof"],
-    "st": ["saint", "street"], "rm": ["room"], "dept": ["department"], "bldg": ["building"],
-    "&": ["and"], "+": ["plus", "and"], "@": ["at"], "#": ["", "number"], ".": ["", "point"],
+    "dr": ["doctor"],
+    "mr": ["mister"],
+    "mrs": ["missus"],
+    "ms": ["ms", "miss"],
+    "prof": ["professor", "prof"],
+    "st": ["saint", "street"],
+    "rm": ["room"],
+    "dept": ["department"],
+    "bldg": ["building"],
+    "&": ["and"],
+    "+": ["plus", "and"],
+    "@": ["at"],
+    "#": ["", "number"],
+    ".": ["", "point"],
 }
 _TOKEN = re.compile(r"\d+(?:st|nd|rd|th)\b|\d+|[^\W\d_]+(?:'[^\W\d_]+)*|[&+@#]|(?<=\d)\.(?=\d)", re.IGNORECASE)
 

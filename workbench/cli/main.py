@@ -42,8 +42,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="handrail", description="Map buildings, simulate walks and replay logs for Handrail.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in COMMANDS:
-        if os.path.exists(f"{os.path.dirname(__file__)}/{name}.py"):  # until every command has landed
-            importlib.import_module(f"workbench.cli.{name}").add_to(commands)
+        importlib.import_module(f"workbench.cli.{name}").add_to(commands)
     try:
         options = parser.parse_args(arguments)
         return options.run(options) or 0

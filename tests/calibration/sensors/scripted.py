@@ -139,6 +139,7 @@ class Technician:
             self._walk = [None]
         elif "Walk twenty" in text:
             lengths_m = [self.stride_m / 2, *self.rng.normal(self.stride_m, 0.03, 9), self.stride_m / 2]
+            self.stride_m = np.median(lengths_m[1:-1])
             steps = [Step(forward_m=length_m) for length_m in lengths_m]
             self._walk[0] = walk(steps, gyro_bias_deg_s=0, accel_scale=1)[0]
 
