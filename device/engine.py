@@ -3,14 +3,12 @@
 from dataclasses import dataclass, replace
 
 from device.cues.cue import Cue
-from device.cues.table import in_words, stops_the_wearer
+from device.cues.table import as_spoken, in_words
 from device.dialogue.dialogue import Dialogue
 from device.fusion.fusion import Fusion
 from device.geometry import Transform
 from device.guide.guide import Guide
-from device.guide.mapped_hazards import with_mapped
-from device.guide.warnings import Warnings, way_round
-from device.hazards.detector import HazardDetector
+from device.guide.lookout import Lookout
 from device.health import Health, is_finite
 from device.locate.messages import FixRequest, FixResult
 from device.odometry.motion import Motion
@@ -35,7 +33,8 @@ class Engine:
     def __init__(self, site: Site | None, settings: Settings) -> None:
         self._has_site, self._settings = site is not None, settings
         self._health, self._foot, self._odometry, self._fusion = Health(), FootTracker(), Odometry(settings), Fusion()
-        self._detector, self._warnings, self._guide = HazardDetector(settings), Warnings(), Guide(site)
+        self._guide = Guide(site, settings)
+        self._lookout = Lookout(settings, self._guide)
         self._dialogue = Dialogue(site, self._guide, self._health)
         self._now_ns = 0
         self._fix_asked_ns: int | None = None
@@ -49,10 +48,11 @@ class Engine:
     def step(self, message: Reading | FixResult) -> list[Cue | FixRequest]:
         """Whoever runs the engine answers each `FixRequest`, later, with a `FixResult`."""
         outputs = self._answer(message)
+        is_numb = "vibration_lost" in self._health.faults
         for index, output in enumerate(outputs):
             if isinstance(output, Cue):
                 self._dialogue.overhear(output)
-                outputs[index] = in_words(output) if "vibration_lost" in self._health.faults else output
+                outputs[index] = in_words(output) if is_numb else as_spoken(output, self._settings.verbosity)
         return outputs
 
     def _answer(self, message: Reading | FixResult) -> list[Cue | FixRequest]:
@@ -90,11 +90,9 @@ class Engine:
                 now_ns, belief.site_from_odom @ motion.odom_from_camera, belief.sigma_m, belief.sure
             )
         self._guide.locate(motion, belief)
-        if self._health.is_blind:
-            cues += self._warn(motion)
-        if not self._health.is_blind or self._dialogue.walks_blind:
-            cues += self._guide.update(motion)
-        return cues
+        if self._settings.hazard_alerts:
+            cues += self._told(self._lookout.tick(motion))
+        return cues + self._guide.update(motion, may_lead=not self._health.is_blind or self._dialogue.walks_blind)
 
     def _see(self, frame: CameraFrame) -> list[Cue | FixRequest]:
         if (then := self._odometry.add_frame(frame)) is None:
@@ -103,28 +101,14 @@ class Engine:
         outputs: list[Cue | FixRequest] = []
         if frame.depth and self._settings.hazard_alerts:
             now = replace(self._odometry.at(self._now_ns) or then, t_ns=max(self._now_ns, frame.t_ns))
-            self._detector.update(frame.t_ns, frame.depth, then.odom_from_camera)
-            outputs += self._warn(now)
-            if not self._health.is_blind:
-                outputs += self._warnings.watch_floor(now, self._detector.floor_known_m(now.position, now.heading_rad))
-            self._guide.observe(self._detector.ground_plan(), now)
+            outputs += self._told(
+                self._lookout.see(frame.t_ns, frame.depth, then.odom_from_camera, now, self._health.is_blind)
+            )
         is_free = self._fix_asked_ns is None or frame.t_ns - self._fix_asked_ns > FIX_TIMEOUT_NS
         if frame.colour and self._has_site and is_free and (request := self._fusion.request(frame, then)):
             self._fix_asked_ns = frame.t_ns
             outputs.append(request)
         return outputs
-
-    def _warn(self, motion: Motion) -> list[Cue]:
-        if not self._settings.hazard_alerts:
-            return []
-        guide, hazards = self._guide, self._detector.hazards(motion.position, motion.heading_rad)
-        if (wearer := guide.on_plan(motion)) and guide.terrain:
-            hazards = with_mapped(hazards, guide.terrain.floor, wearer, self._settings)
-        steered = guide.is_steering and (self._dialogue.walks_blind or not self._health.is_blind)
-        cues = self._told(self._warnings.update(motion, hazards, steered, guide.expects))
-        if not guide.has_destination and any(map(stops_the_wearer, cues)):
-            cues += way_round(motion, self._detector.ground_plan())
-        return cues
 
     def _told(self, cues: list[Cue]) -> list[Cue]:
         for cue in cues:

@@ -5,14 +5,21 @@ from typing import Annotated, Literal
 import msgspec
 
 Mount = Literal["chest", "head"]
+USUAL_WORDS_PER_MINUTE = 180
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     mount: Mount = "chest"
     wearer_height_m: Annotated[float, msgspec.Meta(ge=0.9, le=2.4)] = 1.85
+    step_m: Annotated[float, msgspec.Meta(ge=0.2, le=1.2)] = 0.7
     way_width_m: Annotated[float, msgspec.Meta(ge=0.3, le=2)] = 0.7
-    warning_range_m: Annotated[float, msgspec.Meta(ge=1, le=6)] = 3.0
+    warning_range_m: Annotated[float, msgspec.Meta(ge=1, le=4)] = 3.0
     hazard_alerts: bool = True
+    directions: Literal["sides", "clock"] = "sides"
+    units: Literal["metres", "feet", "steps"] = "metres"
+    words_per_minute: Annotated[int, msgspec.Meta(ge=120, le=300)] = USUAL_WORDS_PER_MINUTE
+    verbosity: Literal["brief", "normal", "full"] = "normal"
+    avoid_stairs: bool = False
 
     @property
     def headroom_m(self) -> float:

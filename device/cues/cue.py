@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Motor = Literal["left", "centre", "right"]
 
@@ -18,6 +18,15 @@ class Priority(IntEnum):
     VEER = 5
     REASSURANCE = 6
     PLACE = 7
+
+
+class Row(NamedTuple):
+    """Of the cue table."""
+
+    priority: Priority
+    wording: str
+    vibration: str
+    expiry_s: float
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,19 +1,12 @@
 """The one table of cues: each one's priority, wording, vibration and expiry."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
-from device.cues.cue import Cue, Priority
+from device.cues.answers import ANSWERS
+from device.cues.cue import Cue, Priority, Row
 from device.cues.vibration import PATTERNS
+from device.settings import USUAL_WORDS_PER_MINUTE
 from firmware_bridge.readings import SECOND_NS
-
-
-class Row(NamedTuple):
-    priority: Priority
-    wording: str
-    vibration: str
-    expiry_s: float
-
 
 DROP, HEAD, COLLISION, FAULT, TURN, VEER, REASSURANCE, PLACE = Priority
 
@@ -30,7 +23,11 @@ TABLE: dict[str, Row] = {
     "stairs_up": Row(COLLISION, "Stairs up {where}.", "stairs_up {motor}", 1.5),
     "glass_stop": Row(COLLISION, "Stop. Glass {where}.", "stop, body {motor}", 1.5),
     "glass": Row(COLLISION, "Glass {where}.", "body {motor}", 1.5),
+    "body_steered": Row(COLLISION, "Obstacle {where}.", "body {motor}", 1.0),
+    "ground_steered": Row(COLLISION, "Low obstacle {where}.", "ground {motor}", 1.0),
     "stop": Row(COLLISION, "Stop.", "stop", 1.5),
+    "halt": Row(COLLISION, "Stop.", "stop", 1.5),
+    "floor_unseen_stop": Row(COLLISION, "Stop. I cannot see the floor. Trust your cane.", "stop, fault", 1.5),
     "camera_lost": Row(FAULT, "Stop. The camera is not answering. I cannot see obstacles.", "stop, fault", 20),
     "camera_frozen": Row(FAULT, "Stop. The camera is frozen. I cannot see obstacles.", "stop, fault", 20),
     "camera_covered": Row(FAULT, "Stop. The camera is covered. I cannot see obstacles.", "stop, fault", 20),
@@ -67,53 +64,62 @@ TABLE: dict[str, Row] = {
     "floor_unseen": Row(FAULT, "I cannot see the floor. Trust your cane.", "fault", 6),
     "position_lost": Row(FAULT, "Stop. I am not sure where we are.", "stop, fault", 10),
     "position_unknown": Row(
-        FAULT, "I do not recognise this place. I will keep looking, and warn of obstacles.", "fault", 10
+        FAULT, "I do not recognise this place. Walk on with your cane, and I will keep looking.", "fault", 10
     ),
+    "by_map_alone": Row(FAULT, "I am guiding by the map alone. I cannot see obstacles.", "fault", 10),
+    "way_back_lost": Row(FAULT, "I have lost the way back.", "fault", 10),
+    "no_way_back": Row(FAULT, "I know no way back from here.", "fault", 10),
+    "only_stairs": Row(FAULT, "The only way to {place} is by stairs, which you have chosen to avoid.", "fault", 10),
+    "door_shut": Row(FAULT, "The door ahead is shut. I will go on when it is open.", "fault", 10),
     "no_site": Row(FAULT, "This building is not mapped. I can only warn of obstacles.", "fault", 10),
     "no_such_place": Row(FAULT, "There is no place called {place} here.", "fault", 10),
     "no_route": Row(FAULT, "The map has no way from here to {place}.", "fault", 10),
     "blocked": Row(FAULT, "The way to {place} is blocked.", "fault", 10),
     "recovered": Row(REASSURANCE, "The {part} is working again.", "", 20),
     "destination": Row(TURN, "Going to {place}.", "", 10),
+    "going_back": Row(TURN, "Going back {distance}.", "", 10),
+    "by_way_of": Row(TURN, "By {landing}, to {floor}.", "", 10),
     "cancelled": Row(TURN, "Guidance is off.", "", 10),
-    "look_around": Row(TURN, "Turn slowly on the spot.", "", 6),
-    "detour": Row(TURN, "This way is blocked. Taking another.", "", 4),
+    "paused": Row(TURN, "Guidance is paused.", "", 10),
+    "not_going": Row(TURN, "We are not going anywhere.", "", 10),
+    "look_around": Row(TURN, "Turn slowly on the spot.", "look around", 1.5),
+    "detour": Row(TURN, "Blocked. Taking another way.", "", 4),
     "turn": Row(TURN, "Turn {direction}.", "turn {side}", 0.8),
+    "turn_now": Row(TURN, "Turn {direction}.", "turn {side}", 0.8),
     "turn_done": Row(TURN, "", "turn done", 0.4),
     "walk": Row(TURN, "Forward {distance}.", "go", 1.5),
+    "walk_on": Row(TURN, "Forward {distance}.", "go", 1.5),
     "walk_slowly": Row(TURN, "Slowly.", "go slowly", 1.5),
-    "steps": Row(TURN, "{steps} {direction}.", "steps", 1.5),
+    "steps": Row(TURN, "{steps}.", "steps centre {count}", 1.5),
+    "side_steps": Row(TURN, "{steps} {side}.", "steps {side} {count}", 1.5),
     "slow": Row(TURN, "", "slow", 0.8),
     "resume": Row(TURN, "", "go", 0.8),
-    "arrived": Row(TURN, "You have arrived at {place}.", "arrived", 10),
+    "at_stairs_down": Row(DROP, "Stairs down, {distance} ahead. Find the edge with your cane.", "drop centre", 10),
+    "at_stairs_up": Row(TURN, "Stairs up, {distance} ahead.", "stairs_up centre", 10),
+    "step_count": Row(TURN, "{count} steps to {floor}.", "", 15),
+    "at_lift": Row(
+        TURN, "The lift is {distance} ahead. Call it, and check with your cane that it is there.", "arrived", 10
+    ),
+    "in_lift": Row(TURN, "You are in the lift. Choose {floor}, and face the door.", "", 10),
+    "on_floor": Row(TURN, "This is {floor}.", "", 10),
+    "arrived": Row(TURN, "Arrived at {place}.", "arrived", 10),
+    "back": Row(TURN, "This is as far back as I can lead.", "arrived", 10),
+    "beside": Row(TURN, "It is {lies}.", "", 10),
+    "about": Row(REASSURANCE, "{words}", "", 20),
     "bear": Row(VEER, "", "bear {side} {taps}", 0.4),
-    "turn_ahead": Row(REASSURANCE, "In {distance}, turn {direction}.", "", 1.0),
+    "turn_ahead": Row(REASSURANCE, "Turn {direction} in {distance}.", "", 1.0),
+    "turns_ahead": Row(REASSURANCE, "In {distance}, {side} then {then}.", "", 1.0),
+    "door_ahead": Row(REASSURANCE, "Door {side} in {distance}.", "", 1.0),
     "way_round": Row(REASSURANCE, "Clear to your {side}.", "", 3),
     "remaining": Row(REASSURANCE, "{distance} to go.", "", 1.5),
-    "menu_place": Row(REASSURANCE, "{place}.", "", 3),
-    "menu_group": Row(REASSURANCE, "From {first}, to {last}.", "", 3),
-    "no_places": Row(REASSURANCE, "I know no places here.", "", 6),
-    "repeat": Row(REASSURANCE, "{words}", "", 2),
-    "not_understood": Row(REASSURANCE, "I did not understand.", "", 6),
-    "unknown_place": Row(REASSURANCE, "I know no such place. Try the menu button.", "", 6),
-    "cannot_listen": Row(REASSURANCE, "I cannot listen just now. Use the menu button.", "", 6),
-    "marked": Row(REASSURANCE, "Marked.", "noted", 6),
-    "cooled": Row(REASSURANCE, "I have cooled down.", "", 20),
-    "listening": Row(PLACE, "", "listening", 0.5),
-    "listened": Row(PLACE, "", "noted", 0.5),
-    "starting": Row(PLACE, "Handrail is starting. Please wait.", "listening", 2),
-    "ready": Row(PLACE, "Handrail is ready.", "noted", 30),
-    "partly_ready": Row(PLACE, "Handrail is on, but not all of it is working.", "noted", 30),
-    "battery": Row(PLACE, "Battery {percent} percent.", "", 30),
-    "battery_unknown": Row(PLACE, "I do not know the battery level.", "", 8),
-    "where_unknown": Row(PLACE, "I am not sure where we are.", "", 8),
-    "where_near": Row(PLACE, "You are near {place}.", "", 8),
-    "where_nearest": Row(PLACE, "The nearest place is {place}.", "", 8),
-    "where_away": Row(PLACE, "It is {distance} away.", "", 8),
-    "still_going": Row(PLACE, "Going to {place}.", "", 12),
-    "still_wrong": Row(PLACE, "{words}", "", 20),
-    "passing": Row(PLACE, "Near {place}.", "", 1.0),
+    **ANSWERS,
 }
+
+THE_START = "where you set out"
+
+# The cues that are left to their vibration.
+_ROUTINE = {"halt", "turn_now", "walk_on", "walk_slowly", "body_steered", "ground_steered"}
+UNSPOKEN: dict[str, set[str]] = {"full": set(), "normal": _ROUTINE, "brief": _ROUTINE | {"walk", "body", "ground"}}
 
 # For the cues that only vibrate, when the motors have failed.
 IN_PLACE_OF_VIBRATION = {
@@ -137,6 +143,10 @@ def make_cue(kind: str, t_ns: int, **fields: object) -> Cue:
     return Cue(t_ns, kind, text, vibration, row.priority, t_ns + round(row.expiry_s * SECOND_NS))
 
 
+def as_spoken(cue: Cue, verbosity: str) -> Cue:
+    return replace(cue, text="") if cue.kind in UNSPOKEN[verbosity] else cue
+
+
 def in_words(cue: Cue) -> Cue:
     return replace(cue, text=cue.text or IN_PLACE_OF_VIBRATION.get(cue.vibration, ""))
 
@@ -145,15 +155,7 @@ def stops_the_wearer(cue: Cue) -> bool:
     return TABLE[cue.kind].vibration.startswith("stop")
 
 
-def speaking_ns(cue: Cue) -> int:
+def speaking_ns(cue: Cue, words_per_minute: int = USUAL_WORDS_PER_MINUTE) -> int:
     """About how long the cue takes to say, for those who have no voice at hand."""
-    return SECOND_NS // 4 + SPOKEN_NS_PER_CHARACTER * len(cue.text) if cue.text else 0
-
-
-def metres(distance_m: float) -> str:
-    whole = max(1, round(distance_m))
-    return f"{whole} metre{'s' * (whole > 1)}"
-
-
-def small_steps(count: int) -> str:
-    return f"{count} small step{'s' * (count > 1)}"
+    usual_ns = SECOND_NS // 4 + SPOKEN_NS_PER_CHARACTER * len(cue.text) if cue.text else 0
+    return usual_ns * USUAL_WORDS_PER_MINUTE // words_per_minute

@@ -38,7 +38,6 @@ _HEIGHTS_MS = {"head": (40, 40, 40, 40, 40), "body": (180, 180), "ground": (350,
 
 _WARNINGS: dict[str, Pattern] = {
     "fault": _FAULT,
-    "no sound": _then(_FAULT, _rhythm("centre", 0.8, 700)),
     **{f"drop {motor}": _then(_FALLING, _rhythm(motor, 1.0, 200)) for motor in MOTORS},
     **{f"{kind} {motor}": _rhythm(motor, 1.0, *rhythm) for kind, rhythm in _HEIGHTS_MS.items() for motor in MOTORS},
 }
@@ -49,13 +48,21 @@ PATTERNS: dict[str, Pattern] = {
     "go": _rhythm("centre", SOFT, 60, 60),
     "go slowly": _rhythm("centre", SOFT, 60, 250),
     "slow": _rhythm("centre", SOFT, 300),
-    "steps": _rhythm("centre", SOFT, 60, 60, 60),
+    "no sound": _then(_FAULT, _rhythm("centre", 0.8, 700)),
+    "look around": _then(_rhythm("left", SOFT, 350), _rhythm("right", SOFT, 350)),
     "turn done": _rhythm("centre", SOFT, 80),
     "arrived": _rhythm("centre", SOFT, 100, 100, 100, 400),
     "listening": _both_sides(0),
     "noted": _both_sides(0, 110),
     **{f"turn {side}": _rhythm(side, SOFT, 350) for side in MOTORS[::2]},
     **{f"bear {side} {taps}": _rhythm(side, SOFT, *[50] * taps) for side in MOTORS[::2] for taps in (1, 2, 3)},
+    **{
+        f"steps {motor} {count}": _then(
+            _rhythm("centre", SOFT, 60, 60, 60), _rhythm(motor, SOFT, *[120] * count, gap_ms=140)
+        )
+        for motor in MOTORS
+        for count in range(1, 6)
+    },
     **_WARNINGS,
     **{f"stop, {name}": _then(_STOP, pattern) for name, pattern in _WARNINGS.items()},
 }

@@ -5,10 +5,12 @@ from itertools import product
 from string import Formatter
 
 from device.cues.cue import Priority
-from device.cues.table import IN_PLACE_OF_VIBRATION, TABLE, metres, small_steps
+from device.cues.phrasing import distance_words, small_steps
+from device.cues.table import IN_PLACE_OF_VIBRATION, TABLE
 from device.dialogue.menu import entries_of, entry_cue
 from device.dialogue.upkeep import LOW_PERCENTS, PERCENT_STEP
 from device.health import EVERY_PART
+from device.settings import Settings
 
 SIDES = ("left", "right")
 TURNS = (*(f"{how}{side}" for how in ("", "slightly ", "sharp ") for side in SIDES), "around")
@@ -17,15 +19,23 @@ FIELDS: dict[str, Sequence[object]] = {
     "part": tuple(EVERY_PART),
     "direction": TURNS,
     "side": SIDES,
-    "distance": [metres(distance_m) for distance_m in range(1, 51)],
+    "then": SIDES,
+    "distance": [distance_words(distance_m, Settings()) for distance_m in range(1, 51)],
     "steps": [small_steps(count) for count in range(1, 7)],
     "percent": range(0, 101, PERCENT_STEP),
 }
 NARROWER: dict[str, dict[str, Sequence[object]]] = {
-    "steps": {"direction": ("forward", *SIDES)},
-    "turn_ahead": {"distance": [metres(distance_m) for distance_m in range(4, 7)]},
+    **{
+        kind: {"distance": [distance_words(distance_m, Settings()) for distance_m in range(4, 7)]}
+        for kind in ("turn_ahead", "turns_ahead", "door_ahead")
+    },
+    **{
+        kind: {"distance": [distance_words(distance_m, Settings()) for distance_m in range(1, 4)]}
+        for kind in ("at_stairs_down", "at_stairs_up", "at_lift")
+    },
+    "going_back": {"distance": ()},
     "battery_low": {"percent": range(0, max(LOW_PERCENTS) + 1, PERCENT_STEP)},
-    "where_away": {"distance": [metres(distance_m) for distance_m in range(3, 16)]},
+    "where_away": {"distance": [distance_words(distance_m, Settings()) for distance_m in range(3, 16)]},
     "no_such_place": {"place": ()},
 }
 

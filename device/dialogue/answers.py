@@ -4,8 +4,10 @@ import math
 from dataclasses import replace
 
 from device.cues.cue import Cue, Priority
-from device.cues.table import make_cue, metres, speaking_ns
+from device.cues.phrasing import distance_words
+from device.cues.table import make_cue, speaking_ns
 from device.geometry import Array
+from device.settings import Settings
 from device.site.model import Place
 from firmware_bridge.readings import SECOND_NS
 
@@ -23,7 +25,10 @@ def whereabouts(position: Array | None, places: list[Place], now_ns: int) -> lis
     distance_m, name = min((math.dist(position, (place.x_m, place.y_m)), place.name) for place in places)
     if distance_m <= NEAR_M:
         return [make_cue("where_near", now_ns, place=name)]
-    return [make_cue("where_nearest", now_ns, place=name), make_cue("where_away", now_ns, distance=metres(distance_m))]
+    return [
+        make_cue("where_nearest", now_ns, place=name),
+        make_cue("where_away", now_ns, distance=distance_words(distance_m, Settings())),
+    ]
 
 
 class LastWords:

@@ -9,7 +9,7 @@ from device.dialogue.upkeep import Upkeep
 from device.guide.guide import Guide
 from device.health import Health
 from device.odometry.motion import Motion
-from device.site.model import Site, name_key
+from device.site.model import Site
 from firmware_bridge.readings import (
     SECOND_NS,
     ButtonChange,
@@ -37,17 +37,16 @@ class Dialogue:
         self._motion: Motion | None = None
         self._owes_greeting = self._owes_battery = False
         self._answer_due_ns: int | None = None
-        self._destination: str | None = None
         self.walks_blind = False
 
     @property
     def destination(self) -> str | None:
-        return self._destination if self._guide.has_destination else None
+        return self._guide.destination.name if self._guide.destination else None
 
     def take(self, reading: Request | Condition, now_ns: int) -> list[Cue]:
         match reading:
             case GoTo(_, place):
-                return self._go_to(place, now_ns)
+                return self._guide.go_to(now_ns, place)
             case Cancel():
                 return self._do(Gesture.CANCEL, now_ns)
             case ButtonChange():
@@ -127,16 +126,17 @@ class Dialogue:
 
     def _go_to(self, name: str, now_ns: int) -> list[Cue]:
         self._menu.close()
+        cues = self._guide.go_to(now_ns, name)
         # Whoever asks after being told that the camera is out chooses to go by the map and their cane.
-        self.walks_blind = self._health.is_blind
-        self._destination = next((p.name for p in self._places if p.key == name_key(name)), self._destination)
-        return self._guide.go_to(now_ns, name)
+        if self._health.is_blind and cues[-1].kind == "destination":
+            self.walks_blind = True
+            cues.append(make_cue("by_map_alone", now_ns))
+        return cues
 
     def _status(self, now_ns: int) -> list[Cue]:
         """Where the wearer is and is going, and what is out of order. None of it holds up an instruction."""
-        wearer, terrain = self._motion and self._guide.on_plan(self._motion), self._guide.terrain
-        floors = [f.name for f in self._site.floors if terrain and f.grid is terrain.floor] if self._site else []
-        here = [place for place in self._places if place.floor in floors]
+        wearer, floor = self._guide.whereabouts.wearer, self._guide.whereabouts.floor
+        here = [place for place in self._places if floor and place.floor == floor.name]
         cues = whereabouts(wearer.position if wearer else None, here, now_ns)
         if self.destination:
             cues.append(make_cue("still_going", now_ns, place=self.destination))

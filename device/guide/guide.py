@@ -1,127 +1,206 @@
 """The guide: takes a destination, and leads the wearer there whenever their position is sure."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from device.cues.cue import Cue
-from device.cues.table import make_cue, speaking_ns, stops_the_wearer
+from device.cues.phrasing import distance_words, place_words
+from device.cues.table import make_cue
 from device.fusion.belief import Belief
-from device.geometry import Array, Transform, apply, yaw_of
+from device.geometry import Array, wrap_angle
 from device.grid import Grid
+from device.guide.crossing import Crossing
 from device.guide.finding import Finding
+from device.guide.floors import Flight, way_between
 from device.guide.journey import Journey
-from device.guide.pilot import Phase, Pilot
-from device.guide.route import towards
-from device.guide.terrain import Terrain
-from device.guide.wearer import Habits, Wearer
+from device.guide.pilot import Pilot
+from device.guide.route import bearing
+from device.guide.trail import Trail, WayBack
+from device.guide.wearer import Habits, Wearer, wearer_in
+from device.guide.whereabouts import Whereabouts
 from device.odometry.motion import Motion
-from device.site.model import Floor, Site, name_key
+from device.settings import Settings
+from device.site.model import Place, Site, name_key
 
-CAMERA_AHEAD_M = 0.1  # of the spine, on either mount
-CAMERA_HEIGHT_M = 1.4
+BESIDE_M = 0.55  # a place that is further than this from where the route ends is pointed out
 
 
 class Guide:
-    def __init__(self, site: Site | None) -> None:
-        self._site = site
-        self._habits = Habits()
-        self._pilot = Pilot(self._habits)
-        self._journey: Journey | None = None
-        self._finding: Finding | None = None
-        self._live: Grid | None = None
-        self._floor: Floor | None = None
-        self.terrain: Terrain | None = None
-        self._site_from_odom: Transform | None = None  # only while the position is sure
-
-    @property
-    def is_steering(self) -> bool:
-        """Whether the guide is itself keeping the wearer clear of obstacles."""
-        return self._journey is not None and self._journey.route is not None and self._finding is None
+    def __init__(self, site: Site | None, settings: Settings) -> None:
+        self._site, self._habits, self._trail = site, Habits(), Trail()
+        self._pilot = Pilot(self._habits, settings)
+        self.whereabouts = Whereabouts(site)
+        self.destination: Place | None = None
+        self.is_paused = False
+        self.flight: Flight | None = None  # the stairs or lift that the wearer is being led to, or is on
+        self._via: list[Array] = []
+        self._stage: Journey | Crossing | Finding | None = None
+        self._way_back: WayBack | None = None
 
     @property
     def has_destination(self) -> bool:
-        return self._journey is not None
+        return self.destination is not None
+
+    @property
+    def is_crossing(self) -> bool:
+        return isinstance(self._stage, Crossing)
+
+    @property
+    def remaining_m(self) -> float | None:
+        """To the destination, or to `flight` where there is one."""
+        return self._stage.remaining_m if isinstance(self._stage, Journey) else None
+
+    def is_steering(self, now_ns: int) -> bool:
+        """Whether the guide is itself keeping the wearer clear of obstacles."""
+        return isinstance(self._stage, Journey) and self._stage.route is not None and self._pilot.is_in_control(now_ns)
+
+    def adopt(self, settings: Settings) -> None:
+        if settings.avoid_stairs != self._pilot.settings.avoid_stairs and self.flight and not self.is_crossing:
+            self._stage = None
+        self._pilot.settings = settings
 
     def go_to(self, now_ns: int, name: str) -> list[Cue]:
         if self._site is None or not self._site.floors:
             return [make_cue("no_site", now_ns)]
-        place = next((place for place in self._site.places if name_key(place.name) == name_key(name)), None)
-        if place is None:
-            return [make_cue("no_such_place", now_ns, place=name)]
-        cues = self._pilot.stop(now_ns) if self._journey and self._pilot.phase is Phase.WALKING else []
-        cues.append(make_cue("destination", now_ns, place=place.name))
-        self._pilot = Pilot(self._habits)
-        self._pilot.hold(now_ns + sum(map(speaking_ns, cues)))
-        self._journey, self._finding, self._floor = Journey(place, self._pilot, self._habits), None, None
+        place = next((place for place in self._site.places if place.key == name_key(name)), None)
+        return self.lead_to(now_ns, place) if place else [make_cue("no_such_place", now_ns, place=name)]
+
+    def lead_to(self, now_ns: int, place: Place, via: Sequence[Array] = ()) -> list[Cue]:
+        """`via` are points on the wearer's floor, which the route makes for in turn."""
+        return self._set_out(make_cue("destination", now_ns, place=place.name), place, via)
+
+    def go_back(self, now_ns: int) -> list[Cue]:
+        """To where the wearer last set out: by the site if it knew the spot, and else along their own trail."""
+        if origin := self._trail.origin:
+            return self.lead_to(now_ns, origin)
+        if (way := self._trail.way_back()) is None:
+            return [make_cue("no_way_back", now_ns)]
+        distance = distance_words(way.length_m, self._pilot.settings)
+        cues = self._set_out(make_cue("going_back", now_ns, distance=distance), way.end, ())
+        self._way_back = way
         return cues
 
     def cancel(self, now_ns: int) -> list[Cue]:
-        self._journey = self._finding = None
-        return [make_cue("cancelled", now_ns)]
+        return self._end(make_cue("cancelled", now_ns))
+
+    def pause(self, now_ns: int) -> list[Cue]:
+        self.is_paused = self.has_destination
+        return self._break_off(make_cue("paused" if self.is_paused else "not_going", now_ns))
+
+    def resume(self, now_ns: int) -> list[Cue]:
+        if self.destination is None:
+            return [make_cue("not_going", now_ns)]
+        self.is_paused = False
+        return self._break_off(make_cue("destination", now_ns, place=self.destination.name))
+
+    def cost_m(self, place: Place) -> float:
+        """The walk to a place, with stairs and lifts at their penalty. It is infinite where no way is known."""
+        return way_between(self.whereabouts, place, self._pilot.settings.avoid_stairs)[0]
 
     def overhear(self, cue: Cue) -> None:
-        """Another stage has stopped the wearer, or taken the motors for a moment."""
-        if stops_the_wearer(cue):
-            self._pilot.halted(cue)
-        self._pilot.yield_motors(cue)
+        """Another stage has stopped the wearer, or taken their ear or the motors for a moment."""
+        self._pilot.overhear(cue)
 
     def observe(self, live: Grid, motion: Motion) -> None:
-        self._live = live
-        if self._journey and self.terrain and self._site_from_odom is not None:
-            self.terrain.observe(live, self._site_from_odom, _wearer(motion, self._site_from_odom).position)
+        if self._way_back:
+            self._way_back.terrain.observe(live, np.eye(4), wearer_in(motion).position)
+        elif self.destination:
+            self.whereabouts.observe(live, motion)
 
     def locate(self, motion: Motion, belief: Belief | None) -> None:
-        self._site_from_odom = belief.site_from_odom if belief and belief.sure else None
-        if self._site_from_odom is None or self._site is None or not self._site.floors:
-            return
-        height_m = apply(self._site_from_odom, motion.position)[2] - CAMERA_HEIGHT_M
-        floor = min(self._site.floors, key=lambda floor: abs(floor.height_m - height_m))
-        if floor is not self._floor:
-            self._floor, self.terrain = floor, Terrain(floor.grid)
+        self.whereabouts.update(motion, belief)
+        self._habits.watch(wearer_in(motion))
+        self._trail.extend(motion, self.whereabouts)
 
-    def on_plan(self, motion: Motion) -> Wearer | None:
-        return None if self._site_from_odom is None or self.terrain is None else _wearer(motion, self._site_from_odom)
-
-    def expects(self, point_in_odom: Array) -> bool:
-        """Whether the site has something solid here."""
-        if self._site_from_odom is None or self.terrain is None:
-            return False
-        return self.terrain.is_mapped(apply(self._site_from_odom, np.array([*point_in_odom[:2], 0.0])))
-
-    def update(self, motion: Motion) -> list[Cue]:
-        in_odom, on_plan = _wearer(motion, np.eye(4)), self.on_plan(motion)
-        self._habits.watch(in_odom)
-        if (journey := self._journey) is None:
+    def update(self, motion: Motion, may_lead: bool = True) -> list[Cue]:
+        in_odom = wearer_in(motion)
+        if self.destination is None or self.is_paused:
             return []
-        if on_plan is None or self.terrain is None or self._floor is None:
-            return self._find(in_odom, journey)
-        if self._finding:
-            turning, self._finding = self._finding.is_turning, None
-            if turning:
-                return self._pilot.stop(motion.t_ns)
-        if journey.place.floor != self._floor.name:
-            self._journey = None
-            return [make_cue("no_route", motion.t_ns, place=journey.place.name)]
-        cues = journey.update(on_plan, self.terrain)
-        if any(cue.kind == "turn" for cue in cues):
+        if isinstance(self._stage, Crossing):
+            cues = self._stage.update(motion.t_ns, self.whereabouts)
+            self._stage = None if self._stage.is_over else self._stage
+        elif not may_lead:
+            cues = self._pilot.settle(in_odom)
+        elif self._way_back:
+            cues = self._retrace(motion, self._way_back)
+        elif self.whereabouts.wearer:
+            cues = self._lead(self.whereabouts.wearer, self.destination)
+        else:
+            cues = self._find(in_odom)
+        if any(cue.kind in ("turn", "turn_now") for cue in cues):
             self._habits.asked_to_turn(in_odom)
-        if journey.arrived:
-            self._journey = None
         return cues
 
-    def _find(self, in_odom: Wearer, journey: Journey) -> list[Cue]:
-        if self._finding is None:
-            self._finding = Finding(self._pilot, in_odom.t_ns)
-            if journey.route is not None:
-                journey.route, self._floor = None, None  # what was seen may have been put in the wrong place
-                cue = make_cue("position_lost", in_odom.t_ns)
-                self._pilot.halted(cue)
-                return [cue]
-        return self._finding.update(in_odom, self._live)
+    def _lead(self, wearer: Wearer, place: Place) -> list[Cue]:
+        stage, here = self._stage, self.whereabouts
+        if isinstance(stage, Finding) and stage.has_set_moving:
+            self._stage = None
+            return self._pilot.stop(wearer.t_ns)
+        if not isinstance(stage, Journey) or stage.terrain is not here.terrain:
+            return self._begin(wearer, place)
+        cues = stage.update(wearer)
+        if not stage.arrived:
+            return cues
+        if self.flight:
+            self._stage = Crossing(self.flight, self._pilot)
+            return self._stage.begin(wearer)
+        cues = self._end(make_cue("arrived", wearer.t_ns, place=place.name))
+        if math.dist(wearer.position, goal := np.array([place.x_m, place.y_m])) > BESIDE_M:
+            angle_rad = wrap_angle(bearing(wearer.position, goal) - wearer.heading_rad)
+            cues.append(make_cue("beside", wearer.t_ns, lies=place_words(angle_rad, self._pilot.settings)))
+        return cues + [make_cue("about", wearer.t_ns, words=place.description)] * bool(place.description)
 
+    def _begin(self, wearer: Wearer, place: Place) -> list[Cue]:
+        """The part of the way that lies on this floor."""
+        here, avoids_stairs = self.whereabouts, self._pilot.settings.avoid_stairs
+        assert here.floor
+        assert here.terrain
+        cues, self.flight = self._pilot.stop_if_moving(wearer.t_ns), None
+        if place.floor == here.floor.name:
+            self._stage = Journey(place, here.terrain, self._pilot, self._via)
+            return cues
+        if (flight := way_between(here, place, avoids_stairs)[1]) is None:
+            by_stairs = avoids_stairs and way_between(here, place, False)[1]
+            return cues + self._end(make_cue("only_stairs" if by_stairs else "no_route", wearer.t_ns, place=place.name))
+        start, self.flight = flight.start, flight
+        landing = Place(start.name, start.floor, *start.wait_m)
+        self._stage = Journey(landing, here.terrain, self._pilot, [], facing=np.array(start.towards_m))
+        return cues + self._pilot.say(make_cue("by_way_of", wearer.t_ns, landing=start.name, floor=flight.end.floor))
 
-def _wearer(motion: Motion, plan_from_odom: Transform) -> Wearer:
-    heading_rad = math.remainder(motion.heading_rad + yaw_of(plan_from_odom), math.tau)
-    position = apply(plan_from_odom, motion.position)[:2] - CAMERA_AHEAD_M * towards(heading_rad)
-    return Wearer(motion.t_ns, position, heading_rad, motion.speed_m_s, motion.heading_sigma_rad)
+    def _retrace(self, motion: Motion, way: WayBack) -> list[Cue]:
+        if not way.holds(motion):
+            return self._end(make_cue("way_back_lost", motion.t_ns))
+        if not isinstance(self._stage, Journey):
+            self._stage = Journey(way.end, way.terrain, self._pilot, [])
+        cues = self._stage.update(wearer_in(motion))
+        return self._end(make_cue("back", motion.t_ns)) if self._stage.arrived else cues
+
+    def _find(self, in_odom: Wearer) -> list[Cue]:
+        if isinstance(self._stage, Finding):
+            return self._stage.update(in_odom)
+        was_led, self._stage = self._stage is not None, Finding(self._pilot, in_odom.t_ns)
+        self.whereabouts.forget_sightings()  # they may have been put in the wrong place
+        return self._pilot.say(make_cue("position_lost", in_odom.t_ns)) if was_led else []
+
+    def _set_out(self, said: Cue, place: Place, via: Sequence[Array]) -> list[Cue]:
+        cues = self._end(said)
+        self.destination, self._via = place, list(via)
+        self.whereabouts.forget_sightings()
+        self._trail.restart()
+        return cues
+
+    def _end(self, said: Cue) -> list[Cue]:
+        cues = self._break_off(said)
+        self.destination = self.flight = self._way_back = self._stage = None
+        self.is_paused = False
+        return cues
+
+    def _break_off(self, said: Cue) -> list[Cue]:
+        """Nobody is left walking on an instruction that no longer holds."""
+        cues = self._pilot.stop_if_moving(said.t_ns)
+        if isinstance(self._stage, Finding) and self._stage.is_turning:
+            cues = self._pilot.stop(said.t_ns)
+        self._stage = self._stage if self.is_crossing else None
+        return cues + self._pilot.say(said)

@@ -1,21 +1,27 @@
-"""One journey to one place: its route, kept fit to walk, and what is said along it."""
+"""One journey to one place on one floor: its route, kept fit to walk."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
 from device.cues.cue import Cue
-from device.cues.table import make_cue, metres, speaking_ns
+from device.cues.table import make_cue
+from device.geometry import Array
+from device.guide.doorways import doorway_along
+from device.guide.narration import Narration
 from device.guide.pilot import Phase, Pilot
-from device.guide.planner import plan_route
-from device.guide.route import Route, towards
+from device.guide.planner import SQUEEZE_M, plan_route
+from device.guide.room import grazes
+from device.guide.route import Route, bearing, towards
+from device.guide.steering import straight_on
 from device.guide.terrain import Terrain
-from device.guide.turning import turn_words
-from device.guide.wearer import Habits, Wearer
+from device.guide.wearer import Wearer
 from device.site.model import Place
 from firmware_bridge.readings import SECOND_NS
 
-ARRIVED_M = 0.45
+ARRIVED_M = 0.5
+PASSED_M = 4.0  # of a point on the way, which is left behind before the wearer would be stopped at it
 OFF_ROUTE_M = 1.0
 WATCHED_M = np.arange(0.5, 5.0, 0.1)
 ROOM_WANTED_M = 0.7
@@ -23,100 +29,122 @@ ROOM_LOST_M = 0.1
 REPLAN_NS = SECOND_NS // 2
 DETOUR_M = 8.0
 BLOCKED_NS = 2 * SECOND_NS  # time for a passer-by, or a phantom, to clear
-ANNOUNCE_M = 6.0
-REASSURE_M = 15.0
+BEFORE_DOOR_M = 0.8
 
 
 class Journey:
-    def __init__(self, place: Place, pilot: Pilot, habits: Habits) -> None:
-        self.place, self._pilot, self._habits = place, pilot, habits
-        self._goal = np.array([place.x_m, place.y_m])
+    def __init__(
+        self, place: Place, terrain: Terrain, pilot: Pilot, via: list[Array], facing: Array | None = None
+    ) -> None:
+        """Points are taken off `via` as they are passed. At the end the wearer is turned towards `facing`."""
+        self._place, self.terrain, self._pilot, self._via, self._facing = place, terrain, pilot, via, facing
+        self._narration = Narration(terrain.floor, pilot)
         self.route: Route | None = None
         self.arrived = False
         self._planned_ns, self._planned_halt = 0, -1
         self._planned_left_m = self._planned_room_m = np.empty(0)  # the clearance along the route, from the goal back
-        self._length_m = self._spoke_at_m = math.inf
+        self._left_m = math.inf
+        self._shut_door: Array | None = None
         self._no_way_since_ns: int | None = None
         self._told_no_way = False
-        self._announced = np.full(2, np.inf)
 
-    def update(self, wearer: Wearer, terrain: Terrain) -> list[Cue]:
-        ready = self._pilot.is_ready(wearer)
-        if ready and math.dist(wearer.position, self.route.waypoints[-1] if self.route else self._goal) < ARRIVED_M:
-            self.arrived = True
-            return [make_cue("arrived", wearer.t_ns, place=self.place.name)]
-        due = wearer.t_ns - self._planned_ns >= REPLAN_NS
-        replan = ready and self._planned_halt != self._pilot.halts
-        replan |= due and (ready if self.route is None else self._is_spoilt(wearer, self.route, terrain))
-        if replan and (cues := self._plan(wearer, terrain)):
+    @property
+    def remaining_m(self) -> float | None:
+        if self.route is None or self._shut_door is not None:
+            return None
+        stops = np.array([*self._via, (self._place.x_m, self._place.y_m)])
+        return self._left_m + float(np.hypot(*np.diff(stops, axis=0).T).sum())
+
+    def update(self, wearer: Wearer) -> list[Cue]:
+        pilot = self._pilot
+        if self._needs_plan(wearer) and (cues := self._plan(wearer)):
             return cues
+        is_standing = pilot.is_ready(wearer) or pilot.is_turning_on_the_spot
+        end = self.route.waypoints[-1] if self.route else self._goal
+        if is_standing and not self._via and math.dist(wearer.position, end) < ARRIVED_M:
+            return self._arrive(wearer)
         if self.route is None:
-            return self._pilot.settle(wearer)
-        return self._pilot.follow(wearer, self.route, terrain) or self._narrate(wearer, self.route)
+            return pilot.settle(wearer)
+        self._left_m = self.route.corners(wearer.position)[-1].distance_m
+        cues = pilot.follow(wearer, self.route, self.terrain)
+        return cues or self._narration.update(wearer, self.route, is_the_last=not self._via)
 
-    def _is_spoilt(self, wearer: Wearer, route: Route, terrain: Terrain) -> bool:
+    @property
+    def _goal(self) -> Array:
+        return self._via[0] if self._via else np.array([self._place.x_m, self._place.y_m])
+
+    def _arrive(self, wearer: Wearer) -> list[Cue]:
+        facing = self._facing if self._shut_door is None else self._shut_door
+        if facing is not None and (cues := self._pilot.face(wearer, bearing(wearer.position, facing))) is not None:
+            return cues
+        if self._shut_door is None:
+            self.arrived = self._pilot.is_ready(wearer)
+            return self._pilot.settle(wearer)
+        was_told, self._told_no_way = self._told_no_way, True
+        return [] if was_told else self._pilot.say(make_cue("door_shut", wearer.t_ns))
+
+    def _needs_plan(self, wearer: Wearer) -> bool:
+        if self._via and self._left_m < PASSED_M:
+            self._via.pop(0)
+            self._left_m = math.inf
+            return True
+        ready, since_ns = self._pilot.is_ready(wearer), wearer.t_ns - self._planned_ns
+        if ready and self._planned_halt != self._pilot.halts:
+            return True
+        if self.route is None or (self._shut_door is not None and ready):
+            return ready and since_ns >= BLOCKED_NS
+        return since_ns >= REPLAN_NS and self._is_spoilt(wearer, self.route)
+
+    def _is_spoilt(self, wearer: Wearer, route: Route) -> bool:
         """The walker has left the route, or something now stands close to the next few metres of it."""
         if self._pilot.phase in (Phase.STOPPING, Phase.TURNING):
             return False
         if abs(route.left_of_leg_m(wearer.position)) > OFF_ROUTE_M:
             return True
         soon = route.points(wearer.position, WATCHED_M)
-        then = np.interp(self._remaining_m(wearer, route) - WATCHED_M, self._planned_left_m, self._planned_room_m)
-        return bool((terrain.clearance_at(soon) < np.minimum(then, ROOM_WANTED_M) - ROOM_LOST_M).any())
+        then = np.interp(self._left_m - WATCHED_M, self._planned_left_m, self._planned_room_m)
+        return bool((self.terrain.clearance_at(soon) < np.minimum(then, ROOM_WANTED_M) - ROOM_LOST_M).any())
 
-    def _plan(self, wearer: Wearer, terrain: Terrain) -> list[Cue]:
-        now_ns, walking = wearer.t_ns, self._pilot.phase is Phase.WALKING
-        # A walker cannot change course before they have reacted, so plan from where they will be by then.
-        start = wearer.position + towards(wearer.heading_rad) * wearer.speed_m_s * self._habits.reaction_s * walking
-        self.route, self._planned_ns = plan_route(terrain, start, self._goal), now_ns
-        self._planned_halt = self._pilot.halts
-        if self.route is None:
-            return self._pilot.stop(now_ns) if walking else self._no_way(wearer, terrain)
-        self._no_way_since_ns, self._told_no_way = None, False
-        before_m, self._length_m = self._length_m, self.route.corners(start)[-1].distance_m
-        self._planned_left_m = np.arange(0, self._length_m + 0.05, 0.05)
-        self._planned_room_m = terrain.clearance_at(self.route.points(start, self._length_m - self._planned_left_m))
-        if self._length_m < before_m + DETOUR_M:
+    def _plan(self, wearer: Wearer) -> list[Cue]:
+        now_ns, pilot, terrain, start = wearer.t_ns, self._pilot, self.terrain, wearer.position
+        if pilot.phase is Phase.WALKING:  # they cannot change course before they have reacted
+            course = straight_on(wearer, wearer.speed_m_s * pilot.habits.reaction_s + 0.05)
+            start = start if grazes(course, terrain, SQUEEZE_M) else course[-1]
+        self.route, self._planned_ns, self._planned_halt = plan_route(terrain, start, self._goal), now_ns, pilot.halts
+        self._shut_door = None
+        if self.route:
+            self._no_way_since_ns, self._told_no_way = None, False
+        elif self._via:
+            self._via.clear()  # the destination may have another way to it
+            return self._plan(wearer)
+        else:
+            mapped = plan_route(terrain.as_mapped, start, self._goal)
+            self.route = mapped and self._up_to_shut_door(start, mapped)
+            if self.route is None:
+                return pilot.stop_if_moving(now_ns) or self._no_way(now_ns, "blocked" if mapped else "no_route")
+        before_m, self._left_m = self._left_m, self.route.corners(start)[-1].distance_m
+        self._planned_left_m = np.arange(0, self._left_m + 0.05, 0.05)
+        self._planned_room_m = terrain.clearance_at(self.route.points(start, self._left_m - self._planned_left_m))
+        if self._left_m < before_m + DETOUR_M:
             return []
-        cues = [*(self._pilot.stop(now_ns) if walking else []), make_cue("detour", now_ns)]
-        self._pilot.hold(now_ns + sum(map(speaking_ns, cues)))
-        return cues
+        return pilot.stop_if_moving(now_ns) + pilot.say(make_cue("detour", now_ns))
 
-    def _no_way(self, wearer: Wearer, terrain: Terrain) -> list[Cue]:
+    def _up_to_shut_door(self, start: Array, mapped: Route) -> Route | None:
+        """A door that stood open for the survey is no reason to give up short of it."""
+        for near, far in pairwise(mapped.waypoints):
+            heading_rad, length_m = bearing(near, far), math.dist(near, far)
+            if (door_m := doorway_along(self.terrain.floor, near, heading_rad, length_m)) is None:
+                continue
+            door = near + door_m * towards(heading_rad)
+            if self.terrain.clearance_at(door) < SQUEEZE_M / 2:
+                self._shut_door, self._left_m = door, math.inf
+                return plan_route(self.terrain, start, door - BEFORE_DOOR_M * towards(heading_rad))
+        return None
+
+    def _no_way(self, now_ns: int, kind: str) -> list[Cue]:
         """Say so once, and keep looking: the way may clear."""
-        self._no_way_since_ns = self._no_way_since_ns or wearer.t_ns
-        if self._told_no_way or wearer.t_ns - self._no_way_since_ns < BLOCKED_NS:
+        self._shut_door, self._no_way_since_ns = None, self._no_way_since_ns or now_ns
+        if self._told_no_way or now_ns - self._no_way_since_ns < BLOCKED_NS:
             return []
         self._told_no_way = True
-        on_the_map = plan_route(Terrain(terrain.floor), wearer.position, self._goal) is not None
-        cue = make_cue("blocked" if on_the_map else "no_route", wearer.t_ns, place=self.place.name)
-        self._pilot.hold(wearer.t_ns + speaking_ns(cue))
-        return [cue]
-
-    def _narrate(self, wearer: Wearer, route: Route) -> list[Cue]:
-        self._length_m = left_m = self._remaining_m(wearer, route)
-        turn = route.next_turn(wearer.position)
-        if self._pilot.phase is not Phase.WALKING or left_m > self._spoke_at_m + 2:
-            self._spoke_at_m = left_m
-            return []
-        quiet_m = self._spoke_at_m - left_m
-        if (
-            turn.bend_rad
-            and 3.5 < turn.distance_m <= ANNOUNCE_M
-            and quiet_m > 1.5
-            and math.dist(turn.position, self._announced) > 3
-        ):
-            self._announced, self._spoke_at_m = turn.position, left_m
-            return [
-                make_cue(
-                    "turn_ahead", wearer.t_ns, distance=metres(turn.distance_m), direction=turn_words(turn.bend_rad)
-                )
-            ]
-        if quiet_m > REASSURE_M and turn.distance_m > ANNOUNCE_M + 3:
-            self._spoke_at_m = left_m
-            return [make_cue("remaining", wearer.t_ns, distance=metres(left_m))]
-        return []
-
-    @staticmethod
-    def _remaining_m(wearer: Wearer, route: Route) -> float:
-        return route.corners(wearer.position)[-1].distance_m
+        return self._pilot.say(make_cue(kind, now_ns, place=self._place.name))

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from device.geometry import Array
 from device.grid import Cell, Grid
 from device.guide.route import strip
+from device.guide.steering import straight_on
 from device.guide.wearer import Wearer
 from device.hazards.hazard import Hazard, HazardKind
 from device.settings import Settings
@@ -11,9 +13,11 @@ from device.settings import Settings
 KINDS: dict[Cell, HazardKind] = {Cell.DROP: "drop", Cell.STAIRS_UP: "stairs_up", Cell.GLASS: "glass"}
 
 
-def with_mapped(seen: list[Hazard], floor: Grid, wearer: Wearer, settings: Settings) -> list[Hazard]:
+def with_mapped(
+    seen: list[Hazard], floor: Grid, position: Array, heading_rad: float, settings: Settings
+) -> list[Hazard]:
     """What is seen and what is mapped, nearest first."""
-    points = strip(wearer.position, wearer.heading_rad, settings.warning_range_m, settings.way_width_m, floor.cell_m)
+    points = strip(position, heading_rad, settings.warning_range_m, settings.way_width_m, floor.cell_m)
     way = floor.sample(floor.cells, points)
     if way.max() <= Cell.OBSTACLE:
         return seen
@@ -25,3 +29,9 @@ def with_mapped(seen: list[Hazard], floor: Grid, wearer: Wearer, settings: Setti
             left_m = (columns.mean() + 0.5) * floor.cell_m - settings.way_width_m / 2
             hazards.append(Hazard(kind, float(rows[0] * floor.cell_m), float(left_m), 0.0, 0.0))
     return sorted(hazards, key=lambda hazard: hazard.distance_m)
+
+
+def is_mapped_floor(floor: Grid, wearer: Wearer, reach_m: float) -> bool:
+    """Whether the site has floor all the way ahead, or up to something solid."""
+    way = floor.sample(floor.cells, straight_on(wearer, reach_m))
+    return bool((way[np.cumsum(way == Cell.OBSTACLE) == 0] == Cell.FREE).all())

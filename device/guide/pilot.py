@@ -6,22 +6,26 @@ Where there is room they turn as they walk. Where there is not, they stop, are l
 import math
 from enum import Enum, auto
 
-from device.cues.cue import Cue
-from device.cues.table import make_cue, metres, small_steps, speaking_ns
+from device.cues.cue import Cue, Priority
+from device.cues.phrasing import distance_words, side_of, small_steps, turn_words
+from device.cues.table import as_spoken, make_cue, speaking_ns, stops_the_wearer
 from device.cues.vibration import length_ms
 from device.geometry import wrap_angle
 from device.guide.room import NARROW_M, STEPPED_LEG_M, TOUCH_M, can_turn_walking, grazes, is_narrow, side_step_m
-from device.guide.route import TURN_RAD, Route, bearing
-from device.guide.steering import Steering, side_of, straight_on
+from device.guide.route import TURN_RAD, Corner, Route, bearing
+from device.guide.steering import Steering, straight_on
 from device.guide.terrain import Terrain
 from device.guide.turning import Turn
 from device.guide.wearer import STANDING_M_S, STEADY_RAD_S, Habits, Wearer
+from device.settings import Settings
 from firmware_bridge.readings import SECOND_NS
 
 SMALL_STEP_M, SIDE_STEP_M, STEP_S = 0.35, 0.2, 0.6
 SLOW_M_S = 0.6
 CORNER_HUSH_S = 0.7
-REMINDER_NS = 7 * SECOND_NS
+REMINDER_NS = 4 * SECOND_NS
+MOST_REPEATS = 2  # of a stop; whoever walks on after that means to
+SPOKEN_LEG_M = 7.0
 
 
 class Phase(Enum):
@@ -32,50 +36,76 @@ class Phase(Enum):
 
 
 class Pilot:
-    def __init__(self, habits: Habits) -> None:
-        self._habits, self._steering = habits, Steering(habits)
+    def __init__(self, habits: Habits, settings: Settings) -> None:
+        self.habits, self.settings, self._steering = habits, settings, Steering(habits)
         self.phase = Phase.STOPPING
         self.halts = 0  # so that others can tell one stand from the next
+        self.announced: Corner | None = None  # the turn that the wearer has been told to expect
         self._turn: Turn | None = None
-        self._settled_ns = self._moved_ns = self._motors_free_ns = 0
+        self._settled_ns = self._still_by_ns = self._moved_ns = self._motors_free_ns = self._ear_free_ns = 0
         self._slowed = False
-        self._corrections = 0
+        self._corrections = self._repeats = 0
+
+    @property
+    def is_turning_on_the_spot(self) -> bool:
+        return self.phase is Phase.TURNING and not (self._turn and self._turn.on_the_move)
+
+    @property
+    def is_ignored(self) -> bool:
+        return self._repeats > MOST_REPEATS
+
+    def is_in_control(self, now_ns: int) -> bool:
+        """Whether the wearer moves on an instruction, or is still answering a stop."""
+        return self.phase in (Phase.WALKING, Phase.TURNING) or now_ns < self._still_by_ns
 
     def is_ready(self, wearer: Wearer) -> bool:
-        """Whether the wearer stands still, with everything that was asked of them done."""
-        still = wearer.speed_m_s < STANDING_M_S and abs(self._habits.turn_rate_rad_s) < STEADY_RAD_S
-        return self.phase is Phase.STANDING and still and wearer.t_ns >= self._settled_ns and self._may_buzz(wearer)
+        """Whether the wearer stands still, with everything that was asked of them done and heard."""
+        still = wearer.speed_m_s < STANDING_M_S and abs(self.habits.turn_rate_rad_s) < STEADY_RAD_S
+        is_free = wearer.t_ns >= max(self._settled_ns, self._ear_free_ns) and self._may_buzz(wearer)
+        return self.phase is Phase.STANDING and still and is_free
 
-    def hold(self, until_ns: int) -> None:
-        self._settled_ns = max(self._settled_ns, until_ns)
+    def overhear(self, cue: Cue) -> None:
+        """Answers to questions hold nothing up, since an instruction cuts in on them."""
+        self._yield_motors(cue)
+        if cue.priority <= Priority.TURN:
+            queued_ns = self._ear_free_ns if cue.priority >= Priority.FAULT else 0
+            self._ear_free_ns = max(self._ear_free_ns, max(queued_ns, cue.t_ns) + self._speaking_ns(cue))
+        if stops_the_wearer(cue):
+            self._expect_still(cue.t_ns, 0.4 * self.habits.speed_m_s)
 
-    def yield_motors(self, cue: Cue) -> None:
-        self._motors_free_ns = max(self._motors_free_ns, cue.t_ns + length_ms(cue.vibration) * 1_000_000)
-
-    def halted(self, cue: Cue) -> None:
-        """The wearer has been told to stop, by whichever stage."""
-        self.phase, self._corrections, self.halts = Phase.STOPPING, 0, self.halts + 1
-        self.hold(max(cue.t_ns + speaking_ns(cue), self._answered_ns(cue.t_ns)))
+    def say(self, cue: Cue) -> list[Cue]:
+        self.overhear(cue)
+        return [cue]
 
     def stop(self, now_ns: int) -> list[Cue]:
-        self.halted(cue := make_cue("stop", now_ns))
-        return [cue]
+        return self.say(make_cue("stop", now_ns))
+
+    def stop_if_moving(self, now_ns: int) -> list[Cue]:
+        if self.phase in (Phase.WALKING, Phase.TURNING):
+            return self.stop(now_ns)
+        self._repeats = 0
+        return []
 
     def settle(self, wearer: Wearer) -> list[Cue]:
         """Bring the wearer to a stand, telling them again if they walk on."""
         if self.phase in (Phase.WALKING, Phase.TURNING):
             return self.stop(wearer.t_ns)
-        if wearer.speed_m_s > 2 * STANDING_M_S and wearer.t_ns > self._settled_ns + SECOND_NS:
-            return self.stop(wearer.t_ns)
-        if wearer.speed_m_s < STANDING_M_S and wearer.t_ns >= self._settled_ns:
+        if wearer.speed_m_s > 2 * STANDING_M_S and wearer.t_ns > max(self._still_by_ns, self._ear_free_ns):
+            repeats = self._repeats + 1
+            cues = self.stop(wearer.t_ns) if repeats <= MOST_REPEATS else []
+            self._repeats = repeats
+            return cues
+        if wearer.speed_m_s < STANDING_M_S and wearer.t_ns >= self._settled_ns and self.phase is Phase.STOPPING:
             self.phase = Phase.STANDING
+        elif self.is_ignored and self.is_ready(wearer):  # they stand somewhere new
+            self.halts, self._repeats = self.halts + 1, 0
         return []
 
-    def take_steps(self, now_ns: int, distance_m: float, direction: str) -> list[Cue]:
-        count = max(1, round(distance_m / (SMALL_STEP_M if direction == "forward" else SIDE_STEP_M)))
-        self.halted(cue := make_cue("steps", now_ns, steps=small_steps(count), direction=direction))
-        self.hold(self._answered_ns(now_ns + speaking_ns(cue)) + round(STEP_S * count * SECOND_NS))
-        return [cue]
+    def face(self, wearer: Wearer, heading_rad: float) -> list[Cue] | None:
+        """Turn a standing wearer this way. None once they face it."""
+        if self.phase is Phase.TURNING and self._turn:
+            return self._watch_turn(wearer, self._turn)
+        return self._correct(wearer, wrap_angle(heading_rad - wearer.heading_rad), 15)
 
     def follow(self, wearer: Wearer, route: Route, terrain: Terrain) -> list[Cue]:
         self._steering.watch(wearer)
@@ -97,22 +127,39 @@ class Pilot:
         in_the_open = not narrow and not grazes(straight_on(wearer, 2.0), terrain, NARROW_M)
         # Each further correction is asked for less readily, so that nobody is kept fidgeting.
         allowed_degrees = 18 if in_the_open or aside_m is not None else 5 + min(self._corrections, 8)
-        if abs(error_rad) > max(math.radians(allowed_degrees), 1.5 * wearer.heading_sigma_rad):
-            self._corrections += 1
-            if abs(error_rad) <= TURN_RAD:
-                return [self._steering.tap(wearer, error_rad)]
-            return self._begin(Turn(wearer, error_rad, self._habits, on_the_move=False))
+        if cues := self._correct(wearer, error_rad, allowed_degrees):
+            return cues
         if aside_m is not None:
-            return self.take_steps(wearer.t_ns, abs(aside_m), side_of(aside_m))
+            return self._take_steps(wearer.t_ns, abs(aside_m) / SIDE_STEP_M, side_of(aside_m))
         if corner.distance_m < STEPPED_LEG_M and (route.on_last_leg or abs(corner.bend_rad) > TURN_RAD):
-            return self.take_steps(wearer.t_ns, corner.distance_m, "forward")
+            return self._take_steps(wearer.t_ns, corner.distance_m / SMALL_STEP_M, "centre")
         distance_m = route.next_turn(wearer.position).distance_m
         self.phase, self._moved_ns, self._slowed = Phase.WALKING, wearer.t_ns, narrow or distance_m < 3
-        return [make_cue("walk_slowly" if self._slowed else "walk", wearer.t_ns, distance=metres(distance_m))]
+        kind = "walk_slowly" if self._slowed else "walk" if distance_m > SPOKEN_LEG_M else "walk_on"
+        return [make_cue(kind, wearer.t_ns, distance=distance_words(distance_m, self.settings))]
 
-    def _begin(self, turn: Turn) -> list[Cue]:
-        self.phase, self._turn = Phase.TURNING, turn
-        return [turn.instruction()]
+    def _correct(self, wearer: Wearer, error_rad: float, allowed_degrees: float) -> list[Cue] | None:
+        if abs(error_rad) <= max(math.radians(allowed_degrees), 1.5 * wearer.heading_sigma_rad):
+            return None
+        self._corrections += 1
+        if abs(error_rad) <= TURN_RAD:
+            return [self._steering.tap(wearer, error_rad)]
+        return self._begin_turn(wearer, error_rad, on_the_move=False)
+
+    def _take_steps(self, now_ns: int, steps: float, motor: str) -> list[Cue]:
+        count = max(1, round(steps))
+        kind = "steps" if motor == "centre" else "side_steps"
+        cue = make_cue(kind, now_ns, steps=small_steps(count), side=motor, count=count)
+        self._expect_still(now_ns + self._speaking_ns(cue) + round(STEP_S * count * SECOND_NS), 0.7)
+        return [cue]
+
+    def _begin_turn(self, wearer: Wearer, angle_rad: float, on_the_move: bool) -> list[Cue]:
+        self.phase, self._turn = Phase.TURNING, Turn(wearer, angle_rad, self.habits, on_the_move)
+        told = self.announced
+        is_expected = told and math.dist(told.position, wearer.position) < 2.5 and told.bend_rad * angle_rad > 0
+        # A buzz alone asks for no more than a right angle, and its end is signalled.
+        kind = "turn_now" if is_expected and abs(angle_rad) < 2.0 else "turn"
+        return [make_cue(kind, wearer.t_ns, direction=turn_words(angle_rad, self.settings), side=side_of(angle_rad))]
 
     def _watch_turn(self, wearer: Wearer, turn: Turn) -> list[Cue]:
         if turn.is_due_to_end(wearer):
@@ -123,20 +170,26 @@ class Pilot:
             if turn.on_the_move:
                 return self.stop(wearer.t_ns)
             self.phase = Phase.STANDING
-            self.hold(wearer.t_ns + (2 * SECOND_NS if abs(turn.left_rad(wearer)) > TURN_RAD else 0))
+            self._settled_ns = wearer.t_ns + (2 * SECOND_NS if abs(turn.left_rad(wearer)) > TURN_RAD else 0)
         return []
 
     def _pass_corner(self, wearer: Wearer, route: Route, terrain: Terrain) -> list[Cue]:
-        corner, lead_m = route.corners(wearer.position)[0], self._habits.stopping_m(wearer.speed_m_s)
+        corner, lead_m = route.corners(wearer.position)[0], self.habits.stopping_m(wearer.speed_m_s)
         if self._stops_at_corner(wearer, route, terrain):
-            return self.stop(wearer.t_ns) if corner.distance_m <= lead_m else []
+            return self._halt(wearer, terrain) if corner.distance_m <= lead_m else []
         if corner.distance_m > lead_m + 0.15:
             return []
         route.finish_leg()
         if abs(corner.bend_rad) <= TURN_RAD:
             return []
-        angle_rad = wrap_angle(route.heading_rad - wearer.heading_rad)
-        return self._begin(Turn(wearer, angle_rad, self._habits, on_the_move=True))
+        if wearer.t_ns < self._motors_free_ns:  # the turn would be felt too late
+            return self.stop(wearer.t_ns)
+        return self._begin_turn(wearer, wrap_angle(route.heading_rad - wearer.heading_rad), on_the_move=True)
+
+    def _halt(self, wearer: Wearer, terrain: Terrain) -> list[Cue]:
+        """A stop that the route plans for. It needs no words where there is room to miss it and be told again."""
+        is_urgent = grazes(straight_on(wearer, 2 * self.habits.stopping_m(wearer.speed_m_s) + 0.3), terrain, TOUCH_M)
+        return self.say(make_cue("stop" if is_urgent else "halt", wearer.t_ns))
 
     def _steer(self, wearer: Wearer, route: Route, terrain: Terrain) -> list[Cue]:
         now_ns, speed = wearer.t_ns, wearer.speed_m_s
@@ -144,20 +197,20 @@ class Pilot:
             self.phase = Phase.STANDING if now_ns - self._moved_ns > REMINDER_NS else self.phase
             return []
         self._moved_ns = now_ns
-        reach_m, leg_m = self._habits.stopping_m(speed) + 2.0, route.leg_left_m(wearer.position)
+        reach_m, leg_m = self.habits.stopping_m(speed) + 2.0, route.leg_left_m(wearer.position)
         careful = is_narrow(wearer.position, route, terrain, reach_m)
         careful |= grazes(straight_on(wearer, reach_m), terrain)
         careful |= leg_m < reach_m and self._stops_at_corner(wearer, route, terrain)
         if careful and not self._slowed and speed > SLOW_M_S and now_ns >= self._motors_free_ns:
             return self._change_pace(now_ns, slowed=True)
         # A tap just before a corner would be answered after it, and leave none to spare for the corner itself.
-        if not self._may_buzz(wearer) or leg_m < self._habits.stopping_m(speed) + 0.15 + CORNER_HUSH_S * speed:
+        if not self._may_buzz(wearer) or leg_m < self.habits.stopping_m(speed) + 0.15 + CORNER_HUSH_S * speed:
             return []
         error_rad = self._steering.error_rad(wearer, route, max(1.1, 1.8 * speed) if careful else 3.0)
         if abs(error_rad) > 1.4 * TURN_RAD:
             return self.stop(now_ns)
         if abs(error_rad) > math.radians(5 if careful else 8):
-            self.yield_motors(tap := self._steering.tap(wearer, error_rad))
+            self._yield_motors(tap := self._steering.tap(wearer, error_rad))
             return [tap]
         if self._slowed and not careful and leg_m > 4 and not is_narrow(wearer.position, route, terrain, 4.5):
             return self._change_pace(now_ns, slowed=False)
@@ -165,14 +218,14 @@ class Pilot:
 
     def _change_pace(self, now_ns: int, slowed: bool) -> list[Cue]:
         self._slowed = slowed
-        self.yield_motors(cue := make_cue("slow" if slowed else "resume", now_ns))
+        self._yield_motors(cue := make_cue("slow" if slowed else "resume", now_ns))
         return [cue]
 
     def _must_stop(self, wearer: Wearer, terrain: Terrain) -> bool:
         """Whether this is the last moment to stop short of something on the wearer's present course."""
         if wearer.speed_m_s < STANDING_M_S:
             return False
-        reach_m = self._habits.stopping_m(wearer.speed_m_s) + 0.1 + 0.15 * wearer.speed_m_s
+        reach_m = self.habits.stopping_m(wearer.speed_m_s) + 0.1 + 0.15 * wearer.speed_m_s
         # A tap can go unfelt, so it may excuse a near miss but never a hit.
         if grazes(straight_on(wearer, reach_m - 0.1), terrain, TOUCH_M):
             return True
@@ -181,8 +234,16 @@ class Pilot:
     def _may_buzz(self, wearer: Wearer) -> bool:
         return wearer.t_ns >= self._motors_free_ns and not self._steering.is_waiting(wearer.t_ns)
 
-    def _answered_ns(self, cue_ns: int) -> int:
-        return cue_ns + round((self._habits.reaction_s + 0.3) * SECOND_NS)
+    def _yield_motors(self, cue: Cue) -> None:
+        self._motors_free_ns = max(self._motors_free_ns, cue.t_ns + length_ms(cue.vibration) * 1_000_000)
+
+    def _expect_still(self, told_ns: int, slack_s: float) -> None:
+        self.phase, self._corrections, self._repeats, self.halts = Phase.STOPPING, 0, 0, self.halts + 1
+        self._settled_ns = told_ns + round((self.habits.reaction_s + 0.3) * SECOND_NS)
+        self._still_by_ns = self._settled_ns + round((slack_s + 0.3) * SECOND_NS)
+
+    def _speaking_ns(self, cue: Cue) -> int:
+        return speaking_ns(as_spoken(cue, self.settings.verbosity), self.settings.words_per_minute)
 
     @staticmethod
     def _stops_at_corner(wearer: Wearer, route: Route, terrain: Terrain) -> bool:

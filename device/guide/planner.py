@@ -25,9 +25,11 @@ Costs = NDArray[np.float32]
 def plan_route(terrain: Terrain, start: Array, goal: Array) -> Route | None:
     grid, clearance = terrain.floor, terrain.clearance_m
     cost = np.empty_like(clearance)
-    _walking_costs(clearance, *grid.index(start), ESCAPE_M / grid.cell_m, cost)
-    if (end := _standing_place(terrain, goal)) is None:
+    if terrain.clearance_at(start) == 0 or (end := _standing_place(terrain, goal)) is None:
         return None
+    _walking_costs(clearance, cost)
+    row, column = grid.index(start)
+    _open_the_way_out(clearance, row, column, round(ESCAPE_M / grid.cell_m), cost)
     cells = COARSE * cheapest_path(cost[::COARSE, ::COARSE], grid.index(start) // COARSE, grid.index(end) // COARSE)
     if not len(cells):
         return None
@@ -71,25 +73,45 @@ def _total(cost: Costs, corners: Array) -> float:
 
 
 def _standing_place(terrain: Terrain, goal: Array) -> Array | None:
-    """The spot nearest to the goal that has room for a body."""
-    steps = np.arange(-GOAL_REACH_M, GOAL_REACH_M + 0.01, 0.1)
-    offsets = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
-    distance, room = np.hypot(*offsets.T), terrain.clearance_at(goal + offsets)
+    """The spot nearest to the goal that has room for a body, and no wall or glass between."""
+    steps = np.arange(-GOAL_REACH_M, GOAL_REACH_M + 0.01, 0.05)
+    spots = goal + np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+    distance, room = np.hypot(*(spots - goal).T), terrain.clearance_at(spots)
+    nearest_free = spots[np.where(terrain.as_mapped.clearance_at(spots) + room > 0, distance, np.inf).argmin()]
     fit = np.where(
         (room > SQUEEZE_M + 0.1) & (distance <= GOAL_REACH_M), np.minimum(room, 0.6) * 1.5 - distance, -np.inf
     )
-    return goal + offsets[fit.argmax()] if np.isfinite(fit.max()) else None
+    for best in np.argsort(-fit, kind="stable")[: np.isfinite(fit).sum()]:
+        between = np.linspace(nearest_free, spots[best], 40)
+        if (terrain.as_mapped.clearance_at(between) + terrain.clearance_at(between)).all():
+            return spots[best]
+    return None
 
 
 @njit(cache=True)
-def _walking_costs(clearance: Costs, row: int, column: int, escape: float, cost: Costs) -> None:
+def _cost_of(room: float) -> float:
+    return 1 + 8 * max(0.0, 1.0 - room) ** 2 + 300 * max(0.0, 0.55 - room) ** 2
+
+
+@njit(cache=True)
+def _walking_costs(clearance: Costs, cost: Costs) -> None:
     for i in range(clearance.shape[0]):
         for j in range(clearance.shape[1]):
-            room = clearance[i, j]
-            if room >= SQUEEZE_M or (room > 0 and (i - row) ** 2 + (j - column) ** 2 <= escape**2):
-                cost[i, j] = 1 + 8 * max(0.0, 1.0 - room) ** 2 + 300 * max(0.0, 0.55 - room) ** 2
-            else:
-                cost[i, j] = np.inf
+            cost[i, j] = _cost_of(clearance[i, j]) if clearance[i, j] >= SQUEEZE_M else np.inf
+
+
+@njit(cache=True)
+def _open_the_way_out(clearance: Costs, row: int, column: int, reach: int, cost: Costs) -> None:
+    """From a tight spot, by cells that are never tighter: so the way out cannot lie through a thin wall."""
+    cost[row, column], frontier = _cost_of(clearance[row, column]), [(row, column)]
+    while frontier:
+        i, j = frontier.pop()
+        for u, v in ((i - 1, j), (i + 1, j), (i, j - 1), (i, j + 1)):
+            is_near = (u - row) ** 2 + (v - column) ** 2 <= reach**2
+            inside = is_near and 0 <= u < cost.shape[0] and 0 <= v < cost.shape[1]
+            if inside and cost[u, v] == np.inf and clearance[u, v] >= clearance[i, j]:
+                cost[u, v] = _cost_of(clearance[u, v])
+                frontier.append((u, v))
 
 
 @njit(cache=True)

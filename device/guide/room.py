@@ -44,12 +44,11 @@ def side_step_m(position: Array, route: Route, terrain: Terrain) -> float | None
     landing = position + aside_m * towards(second.heading_rad + math.pi / 2)
     course = np.vstack([np.linspace(position, landing, 12), np.linspace(landing, route.waypoints[1], 12)])
     fits = abs(aside_m) < WIDEST_SIDE_STEPS_M and second.leg_left_m(landing) > 0.3
-    return aside_m if fits and not grazes(course, terrain, min(0.4, terrain.clearance_at(course[-1]) - 0.03)) else None
+    wanted_m = min(0.4, float(terrain.clearance_at(course[-1])) - 0.03)
+    return aside_m if fits and not grazes(course, terrain, wanted_m) else None
 
 
-def is_seen_clear(live: Grid | None, position: Array, heading_rad: float, distance_m: float) -> bool:
+def is_seen_clear(live: Grid, position: Array, heading_rad: float, distance_m: float) -> bool:
     """With no site to go by: nothing is in the way, and floor has been seen where it ends."""
-    if live is None:
-        return False
     way = live.sample(live.cells, strip(position, heading_rad, distance_m + 0.9, 0.9, live.cell_m))
     return bool((way <= Cell.FREE).all() and (way[round(distance_m / live.cell_m) :] == Cell.FREE).mean() > 0.5)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from device.cues.cue import Cue
+from device.cues.phrasing import side_of
 from device.cues.table import make_cue
 from device.geometry import Array, wrap_angle
 from device.guide.route import Route, bearing, towards
@@ -14,10 +15,6 @@ from firmware_bridge.readings import SECOND_NS
 TAP_RAD = np.radians([6, 14, 28])  # what wearers are taught that one, two and three taps mean
 BEARING_RAD_S = math.radians(45)
 ANSWERED_SHARES = (0.6, 1.3)
-
-
-def side_of(angle_rad: float) -> str:
-    return "left" if angle_rad > 0 else "right"
 
 
 def straight_on(wearer: Wearer, reach_m: float) -> Array:

@@ -1,5 +1,7 @@
 """Where a route may go: the site's floor, together with what the camera has seen on it today."""
 
+from copy import copy
+
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -21,15 +23,16 @@ class Terrain:
         self.floor = floor
         self._seen = np.zeros_like(floor.cells)
         self.clearance_m = self._clearance(floor.cells)
-        self._mapped_clearance_m = self.clearance_m.copy()
+        self.as_mapped = copy(self)  # without what is seen today
+        self.clearance_m = self.clearance_m.copy()
+
+    def forget(self) -> None:
+        self._seen[:] = Cell.UNKNOWN
+        self.clearance_m[:] = self.as_mapped.clearance_m
 
     def clearance_at(self, points: ArrayLike) -> Array:
         """Metres to the nearest obstacle, drop or unknown ground."""
         return self.floor.sample(self.clearance_m, points)
-
-    def is_mapped(self, point: Array) -> bool:
-        """Whether the site expects something solid about here."""
-        return bool(self.floor.sample(self._mapped_clearance_m, point) < 0.25)
 
     def observe(self, live: Grid, site_from_odom: Transform, position: Array) -> None:
         window = self._window(position, WATCHED_M)

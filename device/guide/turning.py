@@ -2,27 +2,14 @@
 
 import math
 
-from device.cues.cue import Cue
-from device.cues.table import make_cue
-from device.guide.steering import side_of
 from device.guide.wearer import STEADY_RAD_S, Habits, Wearer
 from firmware_bridge.readings import SECOND_NS
-
-
-def turn_words(angle_rad: float) -> str:
-    """People turn about 17 degrees further than they are told, so each word starts above its textbook angle."""
-    degrees, side = abs(math.degrees(angle_rad)), side_of(angle_rad)
-    words = ((65, f"slightly {side}"), (118, side), (158, f"sharp {side}"))
-    return next((word for limit, word in words if degrees < limit), "around")
 
 
 class Turn:
     def __init__(self, wearer: Wearer, angle_rad: float, habits: Habits, on_the_move: bool) -> None:
         self._start, self._angle_rad, self._habits, self.on_the_move = wearer, angle_rad, habits, on_the_move
         self._way = math.copysign(1, angle_rad)
-
-    def instruction(self) -> Cue:
-        return make_cue("turn", self._start.t_ns, direction=turn_words(self._angle_rad), side=side_of(self._angle_rad))
 
     def left_rad(self, wearer: Wearer) -> float:
         return self._angle_rad - self._way * self._turned_rad(wearer)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from device.cues.cue import Cue
-from device.cues.table import make_cue
+from device.cues.phrasing import side_of
+from device.cues.table import make_cue, stops_the_wearer
 from device.geometry import Array, wrap_angle
 from device.grid import Grid
 from device.guide.room import is_seen_clear
 from device.guide.route import towards
-from device.guide.steering import side_of
 from device.guide.wearer import STANDING_M_S
 from device.hazards.hazard import Hazard
 from device.odometry.motion import Motion
@@ -26,16 +26,31 @@ AHEAD_M = 0.14  # nearer the middle of the way than this, a hazard has no side
 SAME_HAZARD_M = 1.2
 STEADY_RAD, STEADY_NS = math.radians(10), 4 * SECOND_NS // 10
 FORGET_NS = 8 * SECOND_NS
-REPEAT_STOP_NS = 5 * SECOND_NS // 2
-FLOOR_NEEDED_S, FLOOR_UNSEEN_NS, FLOOR_REARM_NS = 1.5, 3 * SECOND_NS // 2, 30 * SECOND_NS
+REPEAT_STOP_NS, UNHEEDED_STOP_NS = 5 * SECOND_NS // 2, 3 * SECOND_NS // 2
+CREPT_M, BRINK_M = 0.25, 0.8
+FLOOR_UNSEEN_S, MAPPED_FLOOR_UNSEEN_S, FLOOR_REARM_NS = 0.4, 1.5, 30 * SECOND_NS
+FAMILIES = {"drop": "drop", "head": "head"}  # the other kinds turn into one another as more of a thing is seen
+STEPS = ("drop", "stairs_up")
+WAY_ROUND_M = 1.8
+
+
+@dataclass(frozen=True, slots=True)
+class Situation:
+    """What else is going on, which decides how much need be said."""
+
+    range_m: float
+    steered: bool = False  # the guide makes the stops for all but drops
+    on_stairs: bool = False  # by intent, so steps are told once and no more
+    expected: Callable[[Array], bool] = lambda point: False  # whether the site has something solid at a point
 
 
 @dataclass(slots=True)
 class _Told:
-    is_drop: bool
+    family: str | None
     point: Array
     seen_ns: int
-    stopped_ns: int | None = None
+    first_m: float
+    stopped: Motion | None = None
 
 
 class Warnings:
@@ -43,63 +58,84 @@ class Warnings:
         self._told: list[_Told] = []
         self._steady_rad, self._steady_ns = 0.0, 0
         self._floor_seen_ns: int | None = None
-        self._floor_missed_ns: int | None = None  # the latest moment of the spell that the wearer was told of
+        self._floor_missed_ns: dict[str, int] = {}  # the latest moment of each spell that the wearer was told of
 
-    def update(
-        self, motion: Motion, hazards: list[Hazard], steered: bool, expected: Callable[[Array], bool]
-    ) -> list[Cue]:
-        """While `steered`, the guide stops the wearer for all but drops, and mapped walls and furniture go unsaid."""
+    def update(self, motion: Motion, hazards: list[Hazard], situation: Situation) -> list[Cue]:
+        """The most urgent cue alone. Any other comes up again with the next frame."""
         self._told = [told for told in self._told if motion.t_ns - told.seen_ns < FORGET_NS]
         # What the way sweeps across during a turn is not about to be met, unless it is so near that they must stop.
         if abs(wrap_angle(motion.heading_rad - self._steady_rad)) > STEADY_RAD:
             self._steady_rad, self._steady_ns = motion.heading_rad, motion.t_ns
-        cues = []
+        due, is_hidden = [], False
         for hazard in hazards:
             point = motion.position[:2] + np.array([hazard.distance_m, hazard.left_m]) @ _axes(motion.heading_rad)
-            if not (steered and hazard.kind in ("body", "ground") and expected(point)):
-                cues += self._warn(motion, hazard, point, may_stop=not steered or hazard.kind == "drop")
-            if hazard.kind == "body":
-                break  # what lies behind it cannot be met first
-        return sorted(cues, key=lambda cue: (not cue.kind.endswith("_stop"), cue.priority))[:1]
+            is_mapped = situation.steered and hazard.kind in ("body", "ground") and situation.expected(point)
+            # Little behind an obstacle can be met first, but a wearer may brush past a pole and on to the stairs.
+            if not is_mapped and (hazard.kind == "drop" or not is_hidden):
+                told = self._recall(hazard, point, motion.t_ns)
+                if (suffix := self._urgency(motion, hazard, told, situation)) is not None:
+                    told = told or _Told(FAMILIES.get(hazard.kind), point, motion.t_ns, hazard.distance_m)
+                    due.append((hazard_cue(hazard, motion.t_ns, suffix), told))
+            is_hidden |= hazard.kind == "body"
+        if not due:
+            return []
+        cue, told = min(due, key=lambda one: (not stops_the_wearer(one[0]), one[0].priority))
+        told.stopped = motion if stops_the_wearer(cue) else None
+        self._told = [*(other for other in self._told if other is not told), told]
+        return [cue]
 
-    def watch_floor(self, motion: Motion, known_m: float) -> list[Cue]:
-        """Say once that the floor cannot be seen, when the wearer has kept walking towards unknown ground."""
-        now_ns = motion.t_ns
-        if (
-            self._floor_seen_ns is None
-            or motion.speed_m_s < STANDING_M_S
-            or known_m > FLOOR_NEEDED_S * motion.speed_m_s + MARGIN_M
-        ):
+    def watch_floor(self, motion: Motion, known_m: float, is_mapped: Callable[[], bool]) -> list[Cue]:
+        """Say once that the floor cannot be seen. Unless the site vouches for it, say so in time to stop short."""
+        now_ns, speed = motion.t_ns, motion.speed_m_s
+        is_needed = speed >= STANDING_M_S and known_m <= (STOP_S + FLOOR_UNSEEN_S) * speed + DROP_MARGIN_M
+        if self._floor_seen_ns is None or not is_needed or now_ns - self._steady_ns < STEADY_NS:
             self._floor_seen_ns = now_ns
-        if now_ns - self._floor_seen_ns < FLOOR_UNSEEN_NS:
+        if (unseen_s := (now_ns - self._floor_seen_ns) / SECOND_NS) < FLOOR_UNSEEN_S:
             return []
-        news = self._floor_missed_ns is None or now_ns - self._floor_missed_ns > FLOOR_REARM_NS
-        self._floor_missed_ns = now_ns
-        return [make_cue("floor_unseen", now_ns)] if news else []
+        kind = "floor_unseen" if is_mapped() else "floor_unseen_stop"
+        if kind == "floor_unseen" and (unseen_s < MAPPED_FLOOR_UNSEEN_S or known_m > STOP_S * speed + MARGIN_M):
+            return []
+        is_news = now_ns - self._floor_missed_ns.get(kind, -2 * FLOOR_REARM_NS) > FLOOR_REARM_NS
+        self._floor_missed_ns |= {kind: now_ns, "floor_unseen": now_ns}
+        return [make_cue(kind, now_ns)] if is_news else []
 
-    def _warn(self, motion: Motion, hazard: Hazard, point: Array, may_stop: bool) -> list[Cue]:
-        now_ns, is_drop, moving = motion.t_ns, hazard.kind == "drop", motion.speed_m_s >= STANDING_M_S
-        told = next((t for t in self._told if t.is_drop == is_drop and math.dist(t.point, point) < SAME_HAZARD_M), None)
-        if told:
-            told.point, told.seen_ns = point, now_ns
+    def _recall(self, hazard: Hazard, point: Array, now_ns: int) -> _Told | None:
+        for told in self._told:
+            if told.family == FAMILIES.get(hazard.kind) and math.dist(told.point, point) < SAME_HAZARD_M:
+                told.point, told.seen_ns = point, now_ns
+                return told
+        return None
+
+    def _urgency(self, motion: Motion, hazard: Hazard, told: _Told | None, situation: Situation) -> str | None:
+        """The ending of the cue's kind, or None for no cue."""
+        is_drop, speed = hazard.kind == "drop", motion.speed_m_s
+        is_moving, is_steady = speed >= STANDING_M_S, motion.t_ns - self._steady_ns >= STEADY_NS
         gap_m = hazard.distance_m - (DROP_MARGIN_M if is_drop else MARGIN_M)
+        if is_drop or not situation.steered:
+            may_repeat = not (situation.on_stairs and hazard.kind in STEPS)
+            if told is None or told.stopped is None or (may_repeat and _is_unheeded(told.stopped, motion)):
+                brink_m = min(BRINK_M, told.first_m - CREPT_M) if told and not told.stopped else 0.0
+                has_crept = is_drop and is_steady and hazard.distance_m < brink_m
+                if has_crept or (is_moving and gap_m <= STOP_S * speed):
+                    return "_stop"
         # Someone who stands facing a drop may set off at any moment.
-        if not (moving or is_drop) or gap_m > NOTICE_S * max(motion.speed_m_s, 0.5):
-            return []
-        may_stop &= told is None or told.stopped_ns is None or now_ns - told.stopped_ns > REPEAT_STOP_NS
-        stops = may_stop and moving and gap_m <= STOP_S * motion.speed_m_s
-        if not stops and (told or now_ns - self._steady_ns < STEADY_NS):
-            return []
-        if told is None:
-            self._told.append(told := _Told(is_drop, point, now_ns))
-        told.stopped_ns = now_ns if stops else None
-        return [hazard_cue(hazard, now_ns, "_stop" if stops else "")]
+        is_coming = (is_moving or is_drop) and gap_m <= NOTICE_S * max(speed, 0.5)
+        if told or not (is_coming and is_steady) or hazard.distance_m > situation.range_m:
+            return None
+        return "_steered" if situation.steered and hazard.kind in ("body", "ground") else ""
 
 
-def way_round(motion: Motion, live: Grid) -> list[Cue]:
-    """For a wearer who is not being guided and has just been stopped: the side on which the floor is seen clear."""
-    for degrees in (25, -25, 45, -45):
-        if is_seen_clear(live, motion.position, motion.heading_rad + math.radians(degrees), 1.8):
+def way_round(motion: Motion, live: Grid, hazards_towards: Callable[[float], list[Hazard]]) -> list[Cue]:
+    """For a wearer who is not being guided and has just been stopped: the side on which the floor is seen clear.
+
+    The ground at their feet is out of view, so no side is called clear with steps or glass anywhere about.
+    """
+    sides = {degrees: hazards_towards(motion.heading_rad + math.radians(degrees)) for degrees in (0, 25, -25, 45, -45)}
+    if any(hazard.kind in (*STEPS, "glass") for hazards in sides.values() for hazard in hazards):
+        return []
+    for degrees, hazards in sides.items():
+        is_clear = degrees and all(hazard.distance_m > WAY_ROUND_M + 0.5 for hazard in hazards)
+        if is_clear and is_seen_clear(live, motion.position, motion.heading_rad + math.radians(degrees), WAY_ROUND_M):
             return [make_cue("way_round", motion.t_ns, side=side_of(degrees))]
     return []
 
@@ -107,6 +143,11 @@ def way_round(motion: Motion, live: Grid) -> list[Cue]:
 def hazard_cue(hazard: Hazard, now_ns: int, suffix: str = "") -> Cue:
     motor = "centre" if abs(hazard.left_m) < AHEAD_M else "left" if hazard.left_m > 0 else "right"
     return make_cue(hazard.kind + suffix, now_ns, motor=motor, where="ahead" if motor == "centre" else f"ahead {motor}")
+
+
+def _is_unheeded(stopped: Motion, now: Motion) -> bool:
+    has_slowed = now.speed_m_s < 0.8 * stopped.speed_m_s
+    return now.t_ns - stopped.t_ns > (REPEAT_STOP_NS if has_slowed else UNHEEDED_STOP_NS)
 
 
 def _axes(heading_rad: float) -> Array:

@@ -4,9 +4,12 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-from device.geometry import Array, wrap_angle
+from device.geometry import Array, Transform, apply, wrap_angle, yaw_of
+from device.guide.route import towards
+from device.odometry.motion import Motion
 from firmware_bridge.readings import SECOND_NS
 
+CAMERA_AHEAD_M = 0.1  # of the spine, on either mount
 STANDING_M_S = 0.15
 STEADY_RAD_S = math.radians(12)
 TURN_BEGUN_RAD = math.radians(12)
@@ -15,13 +18,20 @@ BRAKING_S = 0.25  # the distance that a stop takes once it has begun, over the s
 
 @dataclass(frozen=True, slots=True)
 class Wearer:
-    """On the site's plan."""
-
     t_ns: int
     position: Array
     heading_rad: float
     speed_m_s: float
     heading_sigma_rad: float = 0.0
+
+
+def wearer_in(motion: Motion, plan_from_odom: Transform | None = None) -> Wearer:
+    """On a plan, or else in the `odom` frame."""
+    heading_rad, camera = motion.heading_rad, motion.position
+    if plan_from_odom is not None:
+        heading_rad, camera = wrap_angle(heading_rad + yaw_of(plan_from_odom)), apply(plan_from_odom, camera)
+    position = camera[:2] - CAMERA_AHEAD_M * towards(heading_rad)
+    return Wearer(motion.t_ns, position, heading_rad, motion.speed_m_s, motion.heading_sigma_rad)
 
 
 class Habits:
@@ -41,6 +51,10 @@ class Habits:
     def tap_gain(self) -> float:
         """How much of the taught angle this wearer gives for a tap."""
         return min(max(self._given_rad2 / self._asked_rad2, 0.5), 1.6)
+
+    @property
+    def speed_m_s(self) -> float:
+        return self._recent[-1].speed_m_s if self._recent else 0.0
 
     def answered_tap(self, taught_rad: float, given_rad: float) -> None:
         self._asked_rad2 = 0.97 * self._asked_rad2 + taught_rad**2

@@ -15,8 +15,9 @@ class Played:
 
 
 class SpeechQueue:
-    """The most urgent cue plays first and cuts in; a stale one never starts. A fault that is cut short is said again.
+    """The most urgent cue plays first and cuts in; a stale one never starts.
 
+    A drop, a fault or a destination that is cut short is said again.
     `duration_ns` gives how long a cue takes on this output, or 0 when it has nothing for it.
     """
 
@@ -26,6 +27,8 @@ class SpeechQueue:
         self.playing: Played | None = None
 
     def offer(self, cue: Cue) -> None:
+        if cue.priority == Priority.FAULT and stops_the_wearer(cue):  # it must not be followed by older good news
+            self._waiting = [waiting for waiting in self._waiting if waiting.kind not in ("recovered", "ready")]
         if self._duration_ns(cue):
             self._waiting.append(cue)
 
@@ -38,7 +41,7 @@ class SpeechQueue:
         if first is None or (self.playing and not _cuts_in(first, self.playing)):
             return None
         self._waiting.remove(first)
-        if self.playing and self.playing.cue.priority == Priority.FAULT:
+        if self.playing and _is_said_again(self.playing.cue, first):
             self._waiting.insert(0, self.playing.cue)
         # What was meant for someone who was still walking is void once they have been given something more urgent.
         self._waiting = [
@@ -56,6 +59,12 @@ def _rank(cue: Cue) -> tuple[bool, Priority]:
 def _is_lasting(cue: Cue) -> bool:
     """News, such as an arrival, stays true for seconds; an instruction does not."""
     return cue.expires_ns - cue.t_ns > 3_000_000_000
+
+
+def _is_said_again(cut: Cue, by: Cue) -> bool:
+    if cut.priority == Priority.DROP:
+        return by.priority != Priority.DROP or _is_lasting(cut)
+    return cut.priority == Priority.FAULT or (cut.priority == Priority.TURN and _is_lasting(cut))
 
 
 def _cuts_in(cue: Cue, playing: Played) -> bool:

@@ -1,14 +1,15 @@
 """site.toml: the part of a site that a technician edits."""
 
 import json
+import math
 import tomllib
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 
-from device.site.model import Place, name_key
+from device.site.model import name_key
 from firmware_bridge.errors import InputError
 
 FORMAT = 1  # of the whole site, including how the visual map's descriptors are computed
@@ -19,6 +20,8 @@ LONGEST_NAME = 200
 
 Metres = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
 Point = tuple[Metres, Metres]
+Name = Annotated[str, msgspec.Meta(pattern=r"\S", max_length=LONGEST_NAME)]
+Words = Annotated[str, msgspec.Meta(max_length=500)]
 
 
 class FloorEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,9 +35,19 @@ class PlaceEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     floor: str
     x_m: Metres
     y_m: Metres
+    aliases: tuple[Name, ...] = ()
+    kind: Words = ""
+    description: Words = ""
 
-    def place(self) -> Place:
-        return Place(self.name, self.floor, self.x_m, self.y_m)
+
+class LandingEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: Name
+    kind: Literal["stairs", "lift"]
+    floor: str
+    wait_m: Point
+    towards_m: Point
+    steps_up: Annotated[int, msgspec.Meta(ge=0, le=200)] = 0
+    description: Words = ""
 
 
 class GlassEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -56,6 +69,7 @@ class Description(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     places: tuple[PlaceEntry, ...] = ()
     glass: tuple[GlassEntry, ...] = ()
     drops: tuple[DropEntry, ...] = ()
+    landings: tuple[LandingEntry, ...] = ()
 
 
 def read_description(path: Path) -> Description:
@@ -88,9 +102,22 @@ def check_description(description: Description, where: str) -> None:
     on_floors = [(f"place {place.name!r}", place.floor) for place in places]
     on_floors += [("a pane of glass", pane.floor) for pane in description.glass]
     on_floors += [("a drop", drop.floor) for drop in description.drops]
+    on_floors += [(f"a landing of {landing.name!r}", landing.floor) for landing in description.landings]
     for thing, floor_name in on_floors:
         if floor_name not in floor_names:
             raise InputError(f"{where}: {thing} is on floor {floor_name!r}; use one of {floor_names}")
+    _check_landings(description.landings, where)
+
+
+def _check_landings(landings: tuple[LandingEntry, ...], where: str) -> None:
+    joined = defaultdict(list)
+    for landing in landings:
+        joined[name_key(landing.name)].append(landing)
+        if not 1.2 <= math.dist(landing.wait_m, landing.towards_m) <= 3:
+            raise InputError(f"{where}: {landing.name!r} on {landing.floor!r} needs wait_m 1.2 to 3 m from towards_m")
+    for same in joined.values():
+        if not 2 <= len({one.floor for one in same}) == len(same) or len({one.kind for one in same}) > 1:
+            raise InputError(f"{where}: {same[0].name!r} needs landings of one kind, one on each of two or more floors")
 
 
 def description_text(description: Description) -> str:
@@ -100,12 +127,16 @@ def description_text(description: Description) -> str:
         "# Leave `format`, `survey` and `grid` as they are: they name the files beside this one.",
         "# Add what the survey cannot see: [[glass]] with floor, from_m = [x, y] and to_m = [x, y];",
         "# [[drops]] with floor and corners_m = [[x, y], [x, y], [x, y], ...].",
+        "# Join floors with [[landings]]: name, kind (stairs or lift), floor, wait_m and towards_m.",
         *(f"{key} = {_value(getattr(description, key))}" for key in ("format", "name", "survey")),
     ]
-    for table in ("floors", "places", "glass", "drops"):
+    for table in ("floors", "places", "glass", "drops", "landings"):
         for entry in getattr(description, table):
             lines += ["", f"[[{table}]]"]
-            lines += [f"{key} = {_value(value)}" for key, value in msgspec.structs.asdict(entry).items()]
+            values = (
+                (field.name, getattr(entry, field.name), field.default) for field in msgspec.structs.fields(entry)
+            )
+            lines += [f"{key} = {_value(value)}" for key, value, default in values if value != default]
     return "\n".join(lines) + "\n"
 
 

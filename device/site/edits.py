@@ -42,8 +42,9 @@ def keep_edits(built: Description, edited: Description, rebuilt: Description, ne
     for identity, place in now.items():
         if identity not in was:
             floor_name, (point,) = moved(place.floor, (place.x_m, place.y_m))
-            places[name_key(place.name)] = PlaceEntry(place.name, floor_name, *point)
+            places[name_key(place.name)] = replace(place, floor=floor_name, x_m=point[0], y_m=point[1])
     panes = [moved(pane.floor, pane.from_m, pane.to_m) for pane in edited.glass]
+    landings = [(landing, *moved(landing.floor, landing.wait_m, landing.towards_m)) for landing in edited.landings]
     return replace(
         rebuilt,
         name=rebuilt.name if edited.name == built.name else edited.name,
@@ -51,6 +52,7 @@ def keep_edits(built: Description, edited: Description, rebuilt: Description, ne
         places=tuple(places.values()),
         glass=tuple(GlassEntry(floor_name, *ends) for floor_name, ends in panes),
         drops=tuple(DropEntry(*moved(drop.floor, *drop.corners_m)) for drop in edited.drops),
+        landings=tuple(replace(one, floor=floor, wait_m=at[0], towards_m=at[1]) for one, floor, at in landings),
     )
 
 

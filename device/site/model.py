@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,10 +30,26 @@ class Place:
     floor: str
     x_m: float
     y_m: float
+    aliases: tuple[str, ...] = ()
+    kind: str = ""  # such as "toilet", for asking for the nearest
+    description: str = ""
 
     @property
     def key(self) -> str:
         return name_key(self.name)
+
+
+@dataclass(frozen=True, slots=True)
+class Landing:
+    """Where a staircase or a lift meets a floor. Landings of one name are joined."""
+
+    name: str
+    kind: Literal["stairs", "lift"]
+    floor: str
+    wait_m: tuple[float, float]
+    towards_m: tuple[float, float]  # the first step, or the lift's door
+    steps_up: int = 0  # to the next landing above
+    description: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,3 +70,4 @@ class Site:
     source_from_site: Transform  # into the frame of the poses that built it
     frames_used: int
     frames_total: int
+    landings: tuple[Landing, ...] = ()

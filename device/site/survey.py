@@ -1,7 +1,7 @@
 """The part of a site that a build writes and nobody edits: arrays, in a folder that is named after their checksums."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -11,7 +11,7 @@ from device.grid import Grid
 from device.locate.visual_map import load_visual_map, save_visual_map
 from device.site.description import FORMAT, Description, FloorEntry, PlaceEntry
 from device.site.markings import with_markings
-from device.site.model import Floor, Site, Voxels
+from device.site.model import Floor, Landing, Place, Site, Voxels
 from firmware_bridge.errors import InputError
 
 MANIFEST = "manifest.json"
@@ -49,7 +49,9 @@ def write_survey(site: Site, folder: Path) -> Survey:
     manifest = Manifest(
         site.name,
         floors,
-        tuple(PlaceEntry(place.name, place.floor, float(place.x_m), float(place.y_m)) for place in site.places),
+        tuple(
+            PlaceEntry(**asdict(replace(place, x_m=float(place.x_m), y_m=float(place.y_m)))) for place in site.places
+        ),
         site.source_from_site.tolist(),
         site.frames_used,
         site.frames_total,
@@ -82,12 +84,13 @@ def read_site(folder: Path, description: Description) -> Site:
     return Site(
         description.name,
         tuple(floors),
-        tuple(entry.place() for entry in description.places),
+        tuple(Place(**msgspec.structs.asdict(entry)) for entry in description.places),
         voxels,
         load_visual_map(folder),
         np.array(manifest.source_from_site),
         manifest.frames_used,
         manifest.frames_total,
+        tuple(Landing(**msgspec.structs.asdict(entry)) for entry in description.landings),
     )
 
 

@@ -34,7 +34,7 @@ def test_the_walker_arrives_unhurt_and_the_position_is_known(trial):
 
 def test_the_report_and_the_sound_are_of_that_walk(trial, handrail):
     folder, found = trial
-    assert "You have arrived at" in (folder / "report.html").read_text()
+    assert "Arrived at" in (folder / "report.html").read_text()
     with wave.open(str(folder / "walk-1.wav")) as sound:
         assert sound.getnframes() / sound.getframerate() >= found["duration_s"] - 1
         assert np.abs(np.frombuffer(sound.readframes(-1), np.int16)).max() > 5000

@@ -39,22 +39,14 @@ def add_to(commands: Any) -> None:
 
 def run(options: argparse.Namespace) -> None:
     _check(options)
-    from device.site.store import load_site
-    from workbench.simulator.trial import Trial, clear_earlier_trial, survey_site
+    from workbench.simulator.trial import Trial, prepare_site
     from workbench.simulator.walk import Conditions
 
     with tempfile.TemporaryDirectory() as scratch:
-        site_folder = options.site or (options.output or Path(scratch)) / "site"
+        site_folder = options.output / "site" if options.output else options.site or Path(scratch) / "site"
         conditions = Conditions(options.mount, not options.no_hazard_alerts, options.fault)
         trial = Trial(options.building, options.textures, site_folder, options.output, conditions)
-        if options.site and (name := load_site(options.site).name) != trial.site_name:
-            raise InputError(f"{options.site} is '{name}', not '{trial.site_name}'; give its --building and --textures")
-        if options.output:
-            options.output.mkdir(parents=True, exist_ok=True)
-        if not options.site:
-            if options.output:
-                clear_earlier_trial(options.output)
-            survey_site(trial)
+        prepare_site(trial, options.site)
         _walk_and_report(trial, options)
 
 

@@ -78,7 +78,7 @@ def make_building(seed: int) -> Building:
         if not hall.blank:
             scenery += _pictures(hall.rect.grown(-WALL_M / 2), layout, 3.0, rng)
         fixtures += _corridor_fittings(hall, layout, rng)
-    spaces = [layout.stairwell, *(space.rect for space in (*layout.corridors, *layout.rooms))]
+    spaces = [layout.stairwell, *(hall.rect for hall in layout.corridors), *(room.rect for room in layout.rooms)]
     lamps = [lamp for space in spaces for lamp in _lamps(space, rng)]
     return Building(
         seed, layout, tuple(floors), (flight,), tuple(scenery), tuple(fixtures), tuple(movables), tuple(lamps)

@@ -57,7 +57,7 @@ def _cluttered(building: Building, rng: np.random.Generator) -> Building:
     taken += [
         thing.bounds.grown(1.2) for thing in building.fixtures if thing.name not in ("wall", "lintel", "shut door")
     ]
-    things, pits = [], []
+    things, pits = list[Thing](), list[Thing]()
     shut = building.layout.corridors[rng.integers(2, 5)] if rng.random() < 0.3 else None
     for hall in building.layout.corridors:
         wanted = round(max(hall.rect.x1 - hall.rect.x0, hall.rect.y1 - hall.rect.y0) / CORRIDOR_M_PER_OBSTACLE)

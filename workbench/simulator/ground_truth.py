@@ -42,6 +42,7 @@ class GroundTruth:
         self.owners = [thing for thing, _ in parts]
         self.solids = Footprints([box for _, box in parts])
         self.bottoms_m = np.array([box.bottom_m for _, box in parts])
+        self.tops_m = np.array([box.top_m for _, box in parts])
         self.drops = Footprints([Box.over(drop, 0, 0, Material("tile")) for drop in building.drops])
         outline = building.layout.outline
         cells = np.full((math.ceil(outline.x1 / CELL_M), math.ceil(outline.y1 / CELL_M)), Cell.FREE, np.uint8)
@@ -50,7 +51,7 @@ class GroundTruth:
             for box in footprints.boxes:
                 corners = cv2.boxPoints(((box.x, box.y), (box.length_m, box.width_m), math.degrees(box.yaw_rad)))
                 cv2.fillConvexPoly(cells, self.grid.index(corners)[:, ::-1].astype(np.int32), int(cell))
-        self.clearance_m = cv2.distanceTransform(np.uint8(cells == Cell.FREE), cv2.DIST_L2, 5) * CELL_M
+        self.clearance_m = cv2.distanceTransform((cells == Cell.FREE).view(np.uint8), cv2.DIST_L2, 5) * CELL_M
 
     def reachable(self, start: ArrayLike, clearance_m: float) -> NDArray[np.bool_]:
         """The cells that someone who needs this much room can get to."""

@@ -16,7 +16,8 @@ from workbench.simulator.walker import Walker
 
 TAUGHT_TAP_DEGREES = {"1": 6, "2": 14, "3": 28}
 TURN_DEGREES = {"Turn slightly": 45, "Turn sharp": 135, "Turn around": 180}
-MISSED_TAP_SHARE = 0.05
+MISSED_TAP_SHARE, MISSED_BUZZ_SHARE = 0.05, 0.02
+FIRST_WORD_NS = 4 * SECOND_NS // 10
 PATTERN_NAMES = {pattern: name for name, pattern in PATTERNS.items()}
 
 
@@ -26,7 +27,8 @@ class Listener:
         self._ear, self._skin = SpeechQueue(speaking_ns), SpeechQueue(lambda cue: length_ms(cue.vibration) * 1_000_000)
         self._decisions: list[tuple[int, Callable[[], None]]] = []
         self._sentence: Played | None = None
-        self._last_words = ""
+        self._unfelt: Cue | None = None
+        self._is_wandering, self._bumps = False, 0
         self.believes_arrived = False
 
     def offer(self, cue: Cue) -> None:
@@ -37,19 +39,47 @@ class Listener:
         if self._sentence and self._sentence.end_ns <= now_ns:  # a sentence that is cut short is not understood
             self._decide(now_ns, self._understand(self._sentence.cue.text))
             self._sentence = None
-        if started := self._ear.advance(now_ns):
-            self._sentence, self._last_words = started, started.cue.text
+        self._sentence = self._ear.advance(now_ns) or self._sentence
         if felt := self._skin.advance(now_ns):
-            self._decide(now_ns, self._recognise(PATTERN_NAMES[felt.cue.vibration]))
+            pattern = PATTERN_NAMES[felt.cue.vibration]
+            if self._rng.random() > (MISSED_TAP_SHARE if pattern.startswith("bear") else MISSED_BUZZ_SHARE):
+                self._react(now_ns, felt.cue)
+            else:
+                self._unfelt = felt.cue
+        if self._sentence and self._sentence.cue is self._unfelt and now_ns >= self._sentence.start_ns + FIRST_WORD_NS:
+            self._react(now_ns, self._sentence.cue)
+            self._unfelt = None
+        if self._is_wandering and len(self._walker.bumps) > self._bumps:
+            self._try_another_way(now_ns)
+        self._bumps = len(self._walker.bumps)
         while self._decisions and self._decisions[0][0] <= now_ns:
             self._decisions.pop(0)[1]()
+
+    def _react(self, now_ns: int, cue: Cue) -> None:
+        pattern = PATTERN_NAMES[cue.vibration]
+        if self._is_wandering and pattern.startswith("stop"):
+            self._decisions, self._is_wandering = [], pattern != "stop"
+            self._decide(now_ns, self._walker.stop)
+            if self._is_wandering:
+                self._try_another_way(now_ns)
+        else:
+            self._decide(
+                now_ns, self._recognise(pattern, cue.text if self._sentence and self._sentence.cue is cue else "")
+            )
+
+    def _try_another_way(self, now_ns: int) -> None:
+        """Left to themselves, they turn away from whatever stopped them and walk on."""
+        angle_rad = self._rng.choice([-1, 1]) * self._rng.uniform(1.0, 2.6)
+        self._decide(now_ns + SECOND_NS, self._walker.stop)
+        self._decide(now_ns + 2 * SECOND_NS, partial(self._walker.turn, angle_rad))
+        self._decide(now_ns + 6 * SECOND_NS, partial(self._walker.walk, True))
 
     def _decide(self, now_ns: int, action: Callable[[], None] | None) -> None:
         if action:
             reaction_s = float(np.clip(self._rng.normal(self._walker.traits.reaction_s, 0.07), 0.5, 1.0))
             self._decisions.append((now_ns + round(reaction_s * SECOND_NS), action))
 
-    def _recognise(self, pattern: str) -> Callable[[], None] | None:
+    def _recognise(self, pattern: str, words: str) -> Callable[[], None] | None:
         walker, way = self._walker, 1 if "left" in pattern else -1
         match pattern.replace(",", "").split():
             case ["stop", *_]:
@@ -61,21 +91,21 @@ class Listener:
             case ["turn", "done"]:
                 return walker.end_turn
             case ["turn", _]:
-                return partial(self._turn, way)
-            case ["bear", _, taps] if self._rng.random() > MISSED_TAP_SHARE:
+                degrees = next((degrees for start, degrees in TURN_DEGREES.items() if words.startswith(start)), 90)
+                return partial(walker.turn, way * math.radians(degrees))
+            case ["bear", _, taps]:
                 return partial(walker.bear, way * math.radians(TAUGHT_TAP_DEGREES[taps]))
             case ["drop" | "head" | "body" | "ground" | "stairs_up", _]:
                 return walker.be_wary
         return None
 
-    def _turn(self, way: int) -> None:
-        degrees = next((degrees for words, degrees in TURN_DEGREES.items() if self._last_words.startswith(words)), 90)
-        self._walker.turn(way * math.radians(degrees))
-
     def _understand(self, text: str) -> Callable[[], None] | None:
-        if steps := re.match(r"(\d+) small steps? (forward|left|right)", text):
-            return partial(self._walker.take_steps, int(steps[1]), {"forward": 0, "left": 1, "right": -1}[steps[2]])
+        if steps := re.match(r"(\d+) small steps? ?(left|right|)", text):
+            return partial(self._walker.take_steps, int(steps[1]), {"": 0, "left": 1, "right": -1}[steps[2]])
         if text.startswith("Turn slowly on the spot"):
             return self._walker.look_around
-        self.believes_arrived |= text.startswith("You have arrived")
+        if "Walk on with your cane" in text and not self._is_wandering:
+            self._is_wandering = True
+            return partial(self._walker.walk, True)
+        self.believes_arrived |= text.startswith("Arrived")
         return None

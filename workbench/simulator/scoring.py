@@ -7,6 +7,7 @@ import numpy as np
 from device.cues.cue import Cue, Priority
 from device.cues.table import speaking_ns
 from device.guide.route import towards
+from device.hazards.way import GROUND_BELOW_M, HEAD_ABOVE_M
 from device.output.speech_queue import schedule
 from firmware_bridge.readings import SECOND_NS
 from workbench.simulator.ground_truth import GroundTruth
@@ -15,7 +16,10 @@ from workbench.simulator.walker import Walker
 
 ALERT_REACH_M = 3.3
 ALERT_HALF_WIDTH_M = 0.5  # the way's 0.35 m, and the sway of a step
-ALERTS = ("drop", "head", "body", "ground", "stairs_up", "glass")
+BARRIER_REACH_M = 6.0
+# No building has glass, stairs up, or a room that cannot be reached.
+NEVER_TRUE = ("stairs_up", "stairs_up_stop", "glass", "glass_stop", "blocked", "no_route", "door_shut")
+UNTOLD_S = 999.0
 FAULT_CUES = {
     "camera-frozen": "camera_frozen",
     "camera-covered": "camera_covered",
@@ -29,14 +33,21 @@ Figures = dict[str, float | None]
 
 
 def is_false_alert(cue: Cue, walker: Walker, truth: GroundTruth) -> bool:
-    """A hazard was named, and no drop, or nothing solid, lies in the walker's true way."""
-    kind = cue.kind.removesuffix("_stop")
-    if kind not in ALERTS:
-        return False
-    things = truth.drops if kind == "drop" else truth.solids
+    """A hazard was named and none of its height lies in the walker's true way, or an open way was called shut."""
     here = np.array([walker.position.real, walker.position.imag])
+    if cue.kind in NEVER_TRUE:
+        return True
+    if cue.kind == "detour":
+        is_barrier = np.array([thing.name == "barrier tape" for thing in truth.owners])
+        return not (np.abs(truth.solids.offsets(here))[is_barrier] < BARRIER_REACH_M).any()
+    kind = cue.kind.removesuffix("_stop").removesuffix("_steered")
+    heights = {"head": truth.tops_m > HEAD_ABOVE_M, "ground": truth.bottoms_m < GROUND_BELOW_M}
+    if kind not in (*heights, "body", "drop") and cue.kind != "floor_unseen_stop":
+        return False
+    things = truth.drops if kind in ("drop", "floor_unseen") else truth.solids
+    of_its_kind = heights.get(kind, np.ones(len(things.boxes), bool))
     way = here + np.outer(np.arange(0, ALERT_REACH_M, 0.1), towards(walker.heading_rad))
-    return all(np.abs(things.offsets(point)).min() > ALERT_HALF_WIDTH_M for point in way)
+    return all((np.abs(things.offsets(point))[of_its_kind] > ALERT_HALF_WIDTH_M).all() for point in way)
 
 
 def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
@@ -60,6 +71,7 @@ def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
         "position_error_median_m": float(np.median(errors_m)) if errors_m else None,
         "position_error_p95_m": float(np.percentile(errors_m, 95)) if errors_m else None,
         "position_error_max_m": max(errors_m, default=None),
+        "sure_share": len(errors_m) / sum(len(walk.moments) for walk in outcomes),
         "false_alerts_per_min": sum(len(walk.false_alerts) for walk in outcomes) * 60 / seconds,
         "speech_share": spoken_ns / SECOND_NS / seconds,
         "engine_cpu_share": sum(walk.engine_cpu_s for walk in outcomes) / seconds,
@@ -73,8 +85,8 @@ def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
 
 
 def _told_after_s(walk: Outcome, fault: str) -> float:
-    """Until the wearer began to hear of it, or else until the walk ended."""
+    """Until the wearer began to hear of it."""
     began_ns = walk.fault_ns or 0
     faults = (said for said in schedule(walk.cues, speaking_ns) if said.cue.priority == Priority.FAULT)
     told = (said.start_ns for said in faults if said.cue.kind == FAULT_CUES[fault] and said.cue.t_ns >= began_ns)
-    return (next(told, walk.duration_ns) - began_ns) / SECOND_NS
+    return next(((start_ns - began_ns) / SECOND_NS for start_ns in told), UNTOLD_S)

@@ -84,7 +84,7 @@ def _books(rng: Random) -> Picture:
     for shelf in range(SIZE // 4, SIZE + 1, SIZE // 4):
         left = 0
         while left < SIZE:
-            right = left + rng.integers(6, 18)
+            right = left + int(rng.integers(6, 18))
             if rng.random() < 0.85:
                 picture[shelf - rng.integers(36, 58) : shelf - 5, left : right - 1] = rng.uniform(30, 230, 3)
             left = right
@@ -104,7 +104,7 @@ _PAINTERS: dict[str, Callable[[Random], Picture]] = {
     "tile": lambda rng: _blocks(_plain(rng, 110, 170, 15) + _mottle(rng, 48, 48, 4), rng, 2, 2, False, 85),
     "carpet": lambda rng: _plain(rng, 70, 130, 30) + _mottle(rng, 128, 128, 9) + _mottle(rng, 12, 12, 3),
     "ceiling": lambda rng: _blocks(_plain(rng, 215, 230, 3), rng, 2, 2, False, 170),
-    "wood": lambda rng: _plain(rng, 95, 140, 8) * np.float32([0.6, 0.95, 1.3]) + _mottle(rng, 60, 3, 7),
+    "wood": lambda rng: _plain(rng, 95, 140, 8) * np.array([0.6, 0.95, 1.3], np.float32) + _mottle(rng, 60, 3, 7),
     "fabric": lambda rng: _plain(rng, 60, 140, 50) + _mottle(rng, 100, 100, 8),
     "metal": lambda rng: _plain(rng, 70, 190, 15) + _mottle(rng, 4, 40, 2),
     "poster": _poster,

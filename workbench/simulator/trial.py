@@ -39,7 +39,23 @@ class Trial:
         return f"{SITE_NAME} {self.seed}" + (f" with {self.textures.resolve().name}" if self.textures else "")
 
 
-def clear_earlier_trial(folder: Path) -> None:
+def prepare_site(trial: Trial, surveyed: Path | None) -> None:
+    """Survey the building, unless that has been done. Nothing is cleared until every input is known to be good."""
+    _world(trial.seed, trial.textures)
+    if surveyed and (name := load_site(surveyed).name) != trial.site_name:
+        raise InputError(f"{surveyed} is '{name}', not '{trial.site_name}'; give its --building and --textures")
+    if surveyed and surveyed.resolve() == trial.site_folder.resolve():
+        return
+    if trial.log_folder:
+        trial.log_folder.mkdir(parents=True, exist_ok=True)
+        _clear_earlier_trial(trial.log_folder)
+    if surveyed:
+        shutil.copytree(surveyed, trial.site_folder, dirs_exist_ok=True)
+    else:
+        survey_site(trial)
+
+
+def _clear_earlier_trial(folder: Path) -> None:
     """Logs of an earlier trial would no longer match the site beside them. A real site is never replaced."""
     if earlier := check_destination(folder / "site"):
         if not earlier.name.startswith(SITE_NAME):

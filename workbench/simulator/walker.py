@@ -14,6 +14,7 @@ LOOKING_RAD_S = math.radians(35)
 SPEEDING_M_S2, BRAKING_M_S2 = 1.5, 2.5
 SHUFFLE_M_S = 0.4
 SMALL_STEP_M, SIDE_STEP_M = 0.35, 0.2
+FOOT_AHEAD_M, FOOT_ASIDE_M = 0.3, 0.15  # how far from under the body a foot lands
 SAME_BUMP_S = 10.0
 
 
@@ -27,6 +28,7 @@ class Traits:
     tap_gain: float  # how much of the taught angle a tap really gives
     step_gain: float  # the same, for a small step
     veer_rad_m: float
+    heeds_notices: bool  # slows down for a warning that is not a stop
 
     @staticmethod
     def drawn(rng: np.random.Generator) -> "Traits":
@@ -39,6 +41,7 @@ class Traits:
             tap_gain=rng.uniform(0.75, 1.35),
             veer_rad_m=math.radians(rng.normal(0, 1.5)),
             step_gain=rng.uniform(0.8, 1.2),
+            heeds_notices=rng.random() < 0.5,
         )
 
 
@@ -77,7 +80,7 @@ class Walker:
         self._is_slow = True
 
     def be_wary(self) -> None:
-        self._wary_until_s = self._now_s + 3
+        self._wary_until_s = self._now_s + 3 * self.traits.heeds_notices
 
     def take_steps(self, count: int, leftwards: int) -> None:
         """Forward, or to the side: 1 for left and -1 for right."""
@@ -142,8 +145,9 @@ class Walker:
             self._bump(truth.owners[hits[0]], offsets[hits[0]] / abs(offsets[hits[0]]))
             return
         self.position, self.distance_m = target, self.distance_m + abs(step)
-        # A foot lands this far from under the body.
-        self.has_fallen |= bool(np.abs(truth.drops.offsets(np.array([target.real, target.imag]))).min() < 0.1)
+        reaching = target + step / abs(step) * FOOT_AHEAD_M * (self.speed_m_s > 0)
+        for point, margin_m in ((target, FOOT_ASIDE_M), (reaching, 0.0)):
+            self.has_fallen |= bool(np.abs(truth.drops.offsets(np.array([point.real, point.imag]))).min() <= margin_m)
 
     def _bump(self, thing: Thing, away: complex) -> None:
         """Stop dead, step back, and feel a little way along it. Groping round one thing is one collision."""

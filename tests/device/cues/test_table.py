@@ -12,7 +12,7 @@ from device.cues.table import TABLE, make_cue, stops_the_wearer
 from device.cues.vibration import MOTORS, PATTERNS, length_ms
 from device.hazards.hazard import HazardKind
 
-CHOICES = {"motor": "left", "side": "right", "taps": 2}
+CHOICES = {"motor": "left", "side": "right", "taps": 2, "count": 2}
 
 
 def example(kind, **chosen):
@@ -52,7 +52,8 @@ def test_height_and_side_can_be_told_by_vibration_alone():
 
 def test_only_a_drop_travels_from_motor_to_motor():
     def travels(pattern):
-        return sum(a.motor != b.motor and a.start_ms < b.start_ms for a, b in pairwise(pattern)) > 2
+        alone = [pulse for pulse in pattern if sum(other.start_ms == pulse.start_ms for other in pattern) == 1]
+        return sum(a.motor != b.motor for a, b in pairwise(alone)) > 1
 
     assert all(travels(pattern) == ("drop" in name) for name, pattern in PATTERNS.items())
 

@@ -76,7 +76,7 @@ def test_walkers_are_led_round_a_pole_and_through_the_door_untouched(site, seed)
     walker, cues = walk(site, seed, [pole(np.random.default_rng(0)).placed(START.real + 7, START.imag)])
     assert abs(walker.position - complex(*ROOM.spot)) < 0.7
     assert not walker.bumps
-    assert (cues[0].text, cues[-1].text) == (f"Going to {ROOM.name}.", f"You have arrived at {ROOM.name}.")
+    assert (cues[0].text, cues[-1].text) == (f"Going to {ROOM.name}.", f"Arrived at {ROOM.name}.")
     assert cues[1].t_ns - cues[0].t_ns > 1e9  # the destination has been said before the first instruction
 
 

@@ -1,0 +1,67 @@
+"""The hazard path: from each depth image, and what the site records, to a warning."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from device.cues.cue import Cue
+from device.geometry import Transform
+from device.guide.guide import Guide
+from device.guide.mapped_hazards import is_mapped_floor, with_mapped
+from device.guide.warnings import Situation, Warnings, way_round
+from device.hazards.detector import HazardDetector
+from device.hazards.hazard import Hazard
+from device.odometry.motion import Motion
+from device.settings import Settings
+from firmware_bridge.camera import DepthImage
+from firmware_bridge.readings import SECOND_NS
+
+STOPPING_RANGE_M = 3.0  # a shorter warning range delays notices, and never a stop
+LATE_FRAME_NS = 3 * SECOND_NS // 20
+PASSABLE_STOPS = ("head_stop", "body_stop", "ground_stop")
+
+
+class Lookout:
+    def __init__(self, settings: Settings, guide: Guide) -> None:
+        self._guide, self._range_m, self._warnings = guide, settings.warning_range_m, Warnings()
+        self._way = replace(settings, warning_range_m=max(settings.warning_range_m, STOPPING_RANGE_M))
+        self.detector = HazardDetector(self._way)
+        self._seen_ns = 0
+
+    def see(self, t_ns: int, depth: DepthImage, odom_from_camera: Transform, now: Motion, is_blind: bool) -> list[Cue]:
+        self._seen_ns = now.t_ns
+        self.detector.update(t_ns, depth, odom_from_camera)
+        cues = self._warn(now)
+        if not is_blind and not self._guide.is_crossing:
+            known_m = self.detector.floor_known_m(now.position, now.heading_rad)
+            cues += self._warnings.watch_floor(now, known_m, partial(self._is_mapped_floor, now))
+        self._guide.observe(self.detector.ground_plan(), now)
+        return cues
+
+    def tick(self, now: Motion) -> list[Cue]:
+        """The wearer walks on towards what was last seen, whether or not frames come."""
+        return self._warn(now) if now.t_ns - self._seen_ns > LATE_FRAME_NS else []
+
+    def hazards(self, motion: Motion, heading_rad: float) -> list[Hazard]:
+        """Seen or mapped, in any direction of the `odom` frame."""
+        seen, here = self.detector.hazards(motion.position, heading_rad), self._guide.whereabouts
+        if (wearer := here.on_plan(motion)) is None or here.floor is None:
+            return seen
+        turned_rad = wearer.heading_rad + heading_rad - motion.heading_rad
+        return with_mapped(seen, here.floor.grid, wearer.position, turned_rad, self._way)
+
+    def _warn(self, motion: Motion) -> list[Cue]:
+        guide = self._guide
+        situation = Situation(
+            self._range_m, guide.is_steering(motion.t_ns), guide.is_crossing, guide.whereabouts.expects
+        )
+        cues = self._warnings.update(motion, self.hazards(motion, motion.heading_rad), situation)
+        if guide.remaining_m is None and any(cue.kind in PASSABLE_STOPS for cue in cues):
+            cues += way_round(motion, self.detector.ground_plan(), partial(self.hazards, motion))
+        return cues
+
+    def _is_mapped_floor(self, motion: Motion) -> bool:
+        here = self._guide.whereabouts
+        if (wearer := here.on_plan(motion)) is None or here.floor is None:
+            return False
+        return self._guide.is_steering(motion.t_ns) or is_mapped_floor(here.floor.grid, wearer, STOPPING_RANGE_M)

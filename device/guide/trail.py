@@ -1,0 +1,76 @@
+"""The way that the wearer has come, so that they can be led back with no site."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from itertools import takewhile
+
+import cv2
+import numpy as np
+
+from device.cues.table import THE_START
+from device.grid import Cell, Grid
+from device.guide.terrain import Terrain
+from device.guide.wearer import wearer_in
+from device.guide.whereabouts import Whereabouts
+from device.odometry.motion import Motion
+from device.site.model import Place
+
+SPACING_M, LONGEST_M, SHORTEST_M = 0.3, 100.0, 2.0
+NEAR_THE_START_M = 3.0
+HALF_WIDTH_M, MARGIN_M, CELL_M = 0.5, 3.0, 0.05
+ASTRAY_M = 0.7  # the likely error at which the trail is cut off; the walk back may add as much again
+CLIMB_M = 0.8  # more than stooping or sitting down
+
+
+@dataclass(frozen=True, slots=True)
+class WayBack:
+    """In the `odom` frame."""
+
+    terrain: Terrain
+    end: Place
+    length_m: float
+    asked: Motion
+
+    def holds(self, now: Motion) -> bool:
+        return _joins(self.asked, now, 2 * ASTRAY_M)
+
+
+class Trail:
+    def __init__(self) -> None:
+        self._crumbs: deque[Motion] = deque(maxlen=round(LONGEST_M / SPACING_M))
+        self._latest: Motion | None = None
+        self.origin: Place | None = None  # on the site, if it knew where the trail began
+
+    def restart(self) -> None:
+        self._crumbs.clear()
+        self.origin = None
+
+    def extend(self, motion: Motion, here: Whereabouts) -> None:
+        self._latest = motion
+        if not self._crumbs or math.dist(motion.position[:2], self._crumbs[-1].position[:2]) >= SPACING_M:
+            self._crumbs.append(motion)
+        if self.origin is None and here.wearer and here.floor and len(self._crumbs) * SPACING_M < NEAR_THE_START_M:
+            self.origin = Place(THE_START, here.floor.name, *here.wearer.position.tolist())
+
+    def way_back(self) -> WayBack | None:
+        """As much of the trail as is on this level and still known well. All ground beside it is unknown."""
+        if (now := self._latest) is None:
+            return None
+        crumbs = [now, *takewhile(lambda crumb: _joins(crumb, now, ASTRAY_M), reversed(self._crumbs))]
+        points = np.array([wearer_in(crumb).position for crumb in crumbs])
+        if math.dist(points[0], points[-1]) < SHORTEST_M:
+            return None
+        shape = np.ceil((np.ptp(points, axis=0) + 2 * MARGIN_M) / CELL_M).astype(int)
+        grid = Grid(points.min(axis=0) - MARGIN_M, CELL_M, np.zeros(shape, np.uint8))
+        pixels = grid.index(points)[:, ::-1].astype(np.int32)
+        cv2.polylines(grid.cells, [pixels], False, int(Cell.FREE), round(2 * HALF_WIDTH_M / CELL_M))
+        length_m = float(np.hypot(*np.diff(points, axis=0).T).sum())
+        return WayBack(Terrain(grid), Place(THE_START, "", *points[-1].tolist()), length_m, now)
+
+
+def _joins(then: Motion, now: Motion, astray_m: float) -> bool:
+    *along_m, up_m = now.position - then.position
+    # A heading error grows evenly along the way, so a third of it acts over the whole distance.
+    variance_m2 = now.drift_m2 - then.drift_m2 + (now.drift_rad2 - then.drift_rad2) * math.hypot(*along_m) ** 2 / 3
+    return then.cuts == now.cuts and abs(up_m) < CLIMB_M and variance_m2 < astray_m**2

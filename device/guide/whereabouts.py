@@ -1,0 +1,60 @@
+"""Where the wearer is on the site's plans, for as long as that is sure."""
+
+import numpy as np
+
+from device.fusion.belief import Belief
+from device.geometry import Array, Transform, apply
+from device.grid import Grid
+from device.guide.terrain import Terrain
+from device.guide.wearer import Wearer, wearer_in
+from device.odometry.motion import Motion
+from device.site.model import Floor, Site
+
+CAMERA_HEIGHT_M = 1.4
+ON_THE_FLOOR_M = 0.6  # wearers and mounts differ; any further, and they are on the stairs
+
+
+class Whereabouts:
+    def __init__(self, site: Site | None) -> None:
+        self.site = site
+        self.floor: Floor | None = None  # the last that was sure
+        self.terrain: Terrain | None = None
+        self.wearer: Wearer | None = None
+        self.site_from_odom: Transform | None = None
+        self._above_floor_m = 0.0
+
+    @property
+    def is_on_the_floor(self) -> bool:
+        """Sure, and on ground that the plan has as free: not on a flight of stairs."""
+        if self.wearer is None or self.terrain is None or abs(self._above_floor_m) > ON_THE_FLOOR_M:
+            return False
+        return bool(self.terrain.as_mapped.clearance_at(self.wearer.position) > 0.25)
+
+    def update(self, motion: Motion, belief: Belief | None) -> None:
+        self.site_from_odom = self.wearer = None
+        if not (belief and belief.sure and self.site and self.site.floors):
+            return
+        self.site_from_odom = belief.site_from_odom
+        height_m = apply(belief.site_from_odom, motion.position)[2] - CAMERA_HEIGHT_M
+        floor = min(self.site.floors, key=lambda floor: abs(floor.height_m - height_m))
+        if floor is not self.floor:
+            self.floor, self.terrain = floor, Terrain(floor.grid)
+        self.wearer, self._above_floor_m = self.on_plan(motion), height_m - floor.height_m
+
+    def on_plan(self, motion: Motion) -> Wearer | None:
+        return None if self.site_from_odom is None else wearer_in(motion, self.site_from_odom)
+
+    def observe(self, live: Grid, motion: Motion) -> None:
+        if self.terrain and self.site_from_odom is not None:
+            self.terrain.observe(live, self.site_from_odom, wearer_in(motion, self.site_from_odom).position)
+
+    def forget_sightings(self) -> None:
+        if self.terrain:
+            self.terrain.forget()
+
+    def expects(self, point_in_odom: Array) -> bool:
+        """Whether the site has something solid here."""
+        if self.site_from_odom is None or self.terrain is None:
+            return False
+        point = apply(self.site_from_odom, np.array([*point_in_odom[:2], 0.0]))
+        return bool(self.terrain.as_mapped.clearance_at(point) < 0.25)
