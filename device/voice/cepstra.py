@@ -14,7 +14,7 @@ PEAK, HISS = 30_000, 30
 
 def _filters() -> NDArray[np.float64]:
     bin_hz = RATE_HZ / TRANSFORM
-    mels = np.linspace(*np.log(1 + np.array([LOWEST_HZ, HIGHEST_HZ]) / 700), BANDS + 2)
+    mels = np.linspace(np.log1p(LOWEST_HZ / 700), np.log1p(HIGHEST_HZ / 700), BANDS + 2)
     edges_hz = np.round(700 * np.expm1(mels) / bin_hz) * bin_hz
     bins_hz = np.arange(TRANSFORM // 2 + 1) * bin_hz
     triangles = (edges_hz[band : band + 3] for band in range(BANDS))
