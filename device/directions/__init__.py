@@ -1,0 +1,1 @@
+"""A passer-by's directions, turned into a route through the site."""
