@@ -19,9 +19,10 @@ from firmware_bridge.hardware import Hardware
 from firmware_bridge.readings import SECOND_NS
 
 RATE_HZ = 48_000  # the one rate that all USB headsets have
-BLOCK = RATE_HZ // 100
+BLOCK = RATE_HZ // 200
 BLOCK_S = BLOCK / RATE_HZ
-BUFFER_S = 0.04  # rides out a busy moment, and is how late a sound can be heard
+# A buffer rides out a busy moment. The speaker's is how late every sound is heard, and a warning has 30 ms in all.
+BUFFERS_S = {"output": 0.02, "input": 0.06}
 STARTING_S = 3.0
 MICROPHONE_RATE_HZ = 16_000
 PLUG_IN = "plug the headset in, or correct its name in the settings"
@@ -47,7 +48,8 @@ class _Stream(Driver):
                 raise HardwareError(part, f"no sound {kind} has '{name}' in its name", PLUG_IN)
             chosen = max(able, key=lambda device: device["max_output_channels"] > 0)  # a headset before a webcam
             opener = sounddevice.InputStream if kind == "input" else sounddevice.OutputStream
-            self._stream = opener(RATE_HZ, BLOCK, chosen["index"], 1, "float32", BUFFER_S, callback=self._callback)
+            buffer_s = BUFFERS_S[kind]
+            self._stream = opener(RATE_HZ, BLOCK, chosen["index"], 1, "float32", buffer_s, callback=self._callback)
             self._open_streams.add(self)
             with self._opening():
                 self._stream.start()
@@ -58,7 +60,7 @@ class _Stream(Driver):
 
     def check(self) -> None:
         if time.monotonic() - self._called_s > PATIENCE_S:
-            time.sleep(3 * BLOCK_S)  # it may be this whole process that was held up
+            time.sleep(6 * BLOCK_S)  # it may be this whole process that was held up
             if time.monotonic() - self._called_s > PATIENCE_S:
                 raise HardwareError(self._part, "the headset has stopped", PLUG_IN)
 
@@ -87,7 +89,7 @@ class Speaker(_Stream):
         super().__init__("sound", hardware.speaker, "output")
 
     def start(self, samples: Samples, rate_hz: int) -> None:
-        """Mono, from -1 to 1. It replaces whatever is playing at the next 10 ms block."""
+        """Mono, from -1 to 1. It replaces whatever is playing at the next 5 ms block."""
         self._wanted = _Playing(resample(samples, rate_hz, RATE_HZ))
         self.check()
 
@@ -125,8 +127,8 @@ class Sound:
 class Microphone(_Stream):
     _STEP = RATE_HZ // MICROPHONE_RATE_HZ
     _LOW_PASS = np.sinc(np.arange(-30, 31) * 0.3) * np.hamming(61) * 0.3  # 7.2 kHz, against aliasing
-    _HELD_BLOCKS = 200  # what is not read within two seconds is dropped
-    _BATCH_BLOCKS = 5
+    _HELD_BLOCKS = 400  # what is not read within two seconds is dropped
+    _BATCH_BLOCKS = 10
 
     def __init__(self, hardware: Hardware) -> None:
         self._blocks: queue.Queue[tuple[float, Samples]] = queue.Queue(self._HELD_BLOCKS)
@@ -135,7 +137,7 @@ class Microphone(_Stream):
 
     def read(self) -> list[Sound]:
         while self._blocks.qsize() < self._BATCH_BLOCKS:
-            time.sleep(BLOCK_S)
+            time.sleep(2 * BLOCK_S)
             self.check()
         times_s, blocks = zip(*(self._blocks.get() for _ in range(self._blocks.qsize())), strict=True)
         heard = np.concatenate([self._history, *blocks])

@@ -57,5 +57,9 @@ def serve(state: State, drivers: "Callable[[Hardware, Path], Drivers]") -> int:
         log.error("%s", error)
         calibration, faults = Calibration(), (*faults, "calibration_unusable")
     config = replace(config, wearer=fitted(config.wearer, calibration))
-    ending = Supervisor(Device(state, config, drivers(config.hardware, state.folder), faults, calibration)).run()
+    try:
+        ending = Supervisor(Device(state, config, drivers(config.hardware, state.folder), faults, calibration)).run()
+    except Exception:
+        log.exception("the supervisor has failed")
+        os._exit(1)  # a usual exit would wait for the children, which raise the alarm only once it has gone
     return POWER_OFF_STATUS if ending is Ending.POWER_OFF else 0

@@ -12,7 +12,7 @@ from device.daemon.drivers import Sensor
 from device.daemon.post import Post
 from firmware_bridge.audio import MICROPHONE_RATE_HZ, Sound
 from firmware_bridge.calibrated import Corrector
-from firmware_bridge.readings import SECOND_NS
+from firmware_bridge.readings import SECOND_NS, ButtonChange
 
 if TYPE_CHECKING:
     from firmware_bridge.cameras.base import Camera
@@ -47,10 +47,12 @@ def run_microphone(post: Post) -> None:
 
 
 def _relay(post: Post, sensor: Sensor) -> None:
-    correct = Corrector(post.device.calibration)
+    """What a full mailbox refuses is lost, except a button's release: without it, a tap would switch the device off."""
+    correct, releases = Corrector(post.device.calibration), list[ButtonChange]()
     while post.carry_on():
-        if readings := sensor.read():
-            post.send(Job.ENGINE, (time.monotonic_ns(), correct(readings)))
+        readings, releases = releases + correct(sensor.read()), []
+        if readings and not post.send(Job.ENGINE, (time.monotonic_ns(), readings)):
+            releases = [change for change in readings if isinstance(change, ButtonChange) and not change.pressed]
         post.worked()
 
 

@@ -75,7 +75,8 @@ class Thinker:
         self._step(Tick(now_ns))
         self._post.worked()
         if now_ns >= self._proven_ns:
-            board.destination = self._places.index(engine.destination) + 1 if engine.destination else 0
+            is_a_place = engine.destination in self._places  # a mere spot is forgotten with the engine's position
+            board.destination = self._places.index(engine.destination or "") + 1 if is_a_place else 0
         self._ticks += 1
         if engine.estimate and engine.estimate.sure and self._ticks % TICKS_TO_A_POSE == 0:
             self._noted.append((now_ns, engine.estimate.site_from_camera))

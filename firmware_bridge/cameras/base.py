@@ -34,13 +34,16 @@ class Camera(Driver):
 
     def read(self) -> list[CameraFrame | BodyImu]:
         """The newest frame, if there is one, after any samples of the IMU. Frames that waited are dropped."""
+        problem = "no pictures"
         while True:
             with blaming("camera", CHECK_CABLE, *self._library_errors):
                 rows, frame = self._poll()
+            if frame and time.monotonic_ns() - frame.t_ns > PATIENCE_S * SECOND_NS:
+                frame, problem = None, "its pictures too late to warn by"
             if frame:
                 self._frame_due_s = time.monotonic() + PATIENCE_S
             elif time.monotonic() > self._frame_due_s:
-                raise HardwareError("camera", f"the {self.name} gives no pictures", CHECK_CABLE)
+                raise HardwareError("camera", f"the {self.name} gives {problem}", CHECK_CABLE)
             if readings := [reading for reading in (self._imu(rows), frame) if reading]:
                 return readings
 

@@ -1,6 +1,7 @@
 """A Luxonis OAK-D on USB, through DepthAI 3. The camera works out depth itself.
 
-The pipeline follows Luxonis's examples for aligned depth and for the IMU, and the module's own documentation.
+The pipeline follows Luxonis's examples for aligned depth and for the IMU, and the module's own documentation. The
+preset's filters are as depthai-core's StereoDepth.cpp sets them. The raw IMU streams are in the chip's own axes.
 """
 
 import os
@@ -14,8 +15,14 @@ from firmware_bridge.cameras.base import CHECK_CABLE, DEPTH_RATE_HZ, Camera, Imu
 from firmware_bridge.driver import blaming
 from firmware_bridge.readings import CameraFrame
 
-# Left alone, the library reports to its maker and searches the network for cameras.
-os.environ.update(DEPTHAI_TELEMETRY="0", DEPTHAI_DISABLE_CRASHDUMP_COLLECTION="1", DEPTHAI_PROTOCOL="usb")
+# Left alone, the library reports to its maker, asks for news, and searches the network for cameras.
+os.environ.update(
+    DEPTHAI_TELEMETRY="0",
+    DEPTHAI_DISABLE_CRASHDUMP_COLLECTION="1",
+    DEPTHAI_DISABLE_FEEDBACK="1",
+    DEPTHAI_DISABLE_STARTUP_NOTIFICATIONS="1",
+    DEPTHAI_PROTOCOL="usb",
+)
 
 import depthai as dai
 
@@ -62,7 +69,8 @@ class OakCamera(Camera):
         stereo = self._pipeline.create(dai.node.StereoDepth)
         stereo.setDefaultProfilePreset(dai.node.StereoDepth.PresetMode.FAST_ACCURACY)
         filters = stereo.initialConfig.postProcessing
-        filters.spatialFilter.enable = filters.temporalFilter.enable = False  # they would paint floor over a drop
+        for painter in (filters.spatialFilter, filters.temporalFilter, filters.holeFilling):
+            painter.enable = False  # each would paint floor over a drop
         stereo.setLeftRightCheck(True)
         stereo.setSubpixel(True)
         stereo.setExtendedDisparity(True)  # halves the nearest range

@@ -1,9 +1,6 @@
 import importlib
-import os
 
 import pytest
-
-os.environ.update(DEPTHAI_TELEMETRY="0", DEPTHAI_PROTOCOL="usb")  # tests load the library before the driver does
 
 TIMED = ("driver", "selftest", "pod.reader", "i2c.bus", "i2c.body_imu", "i2c.motors", "i2c.battery")
 TIMED_CAMERAS = ("cameras.base", "cameras.plain")

@@ -1,22 +1,26 @@
 import os
 import re
 import signal
+import subprocess
+import sys
 import time
 from collections import namedtuple
 from multiprocessing import get_context
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from device.cues.cue import Priority
 from device.cues.table import TABLE, make_cue
-from device.daemon import recorder
+from device.daemon import recorder, sensors
+from device.daemon.board import Job
 from device.daemon.config import Config, Recording, State
 from device.daemon.drivers import Computer
 from device.daemon.mailbox import Mailbox
 from device.daemon.main import main
-from device.daemon.post import Device
+from device.daemon.post import Device, Post
 from device.daemon.thinking import TROUBLES, freshest
 from device.daemon.vocabulary import phrases
 from device.guide.warnings import hazard_cue
@@ -25,7 +29,7 @@ from device.health import EVERY_PART
 from device.log.reader import read_log
 from firmware_bridge.audio import Sound
 from firmware_bridge.errors import InputError
-from firmware_bridge.readings import SECOND_NS, CameraFrame, FootImu, SwitchedOn, Tick
+from firmware_bridge.readings import SECOND_NS, ButtonChange, CameraFrame, FootImu, SwitchedOn, Tick
 
 
 def test_a_mailbox_keeps_order_at_any_size():
@@ -154,3 +158,28 @@ def test_recording_pauses_while_the_disk_is_nearly_full(tmp_path, monkeypatch):
     writer.write([Tick(7)])
     writer.close()
     assert list(read_log(State(tmp_path).logs / "000001.mcap")) == [Tick(7)]
+
+
+def test_a_release_that_a_full_mailbox_refuses_is_sent_again(tmp_path):
+    device, changes = Device(State(tmp_path), Config(), None), [ButtonChange(1, 0, True), ButtonChange(2, 0, False)]
+    inbox = device.mailboxes[Job.ENGINE]
+    while inbox.send(b""):
+        pass
+    script = iter([lambda: changes, lambda: inbox.receive(0) and []])
+    post = Post(Job.BUTTONS, device)
+    post.carry_on = lambda: True
+    with pytest.raises(StopIteration):
+        sensors._relay(post, SimpleNamespace(read=lambda: next(script)()))
+    assert [batch for _, batch in inbox.receive(0)] == [changes[1:]]
+
+
+def test_a_supervisor_that_fails_as_it_loads_ends_and_so_do_its_children(tmp_path):
+    script = f"""
+from device.daemon import main, supervisor
+supervisor.OUTPUTS, supervisor.DRIVERS = (), (supervisor.Job.VITALS,)
+supervisor._loaded = lambda device: 1 / 0
+main.main(["--state", {str(tmp_path)!r}])
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 1
+    assert "ZeroDivisionError" in ended.stderr

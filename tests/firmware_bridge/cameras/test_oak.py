@@ -13,9 +13,8 @@ import pytest
 
 from firmware_bridge.driver import HardwareError
 
-dai = pytest.importorskip("depthai")
-
-from firmware_bridge.cameras import oak  # noqa: E402
+oak = pytest.importorskip("firmware_bridge.cameras.oak")  # which switches the library's telemetry off first
+dai = oak.dai
 
 Camera, StereoDepth, Sync, IMU = dai.node.Camera, dai.node.StereoDepth, dai.node.Sync, dai.node.IMU
 QUARTER_TURN = [[0, -1, 0], [1, 0, 0], [0, 0, 1]]
@@ -44,6 +43,7 @@ def rig(monkeypatch):
     nodes[Camera].build.return_value, nodes[Camera].initialControl = nodes[Camera], dai.CameraControl()
     nodes[StereoDepth].initialConfig = dai.StereoDepthConfig()
     nodes[StereoDepth].initialConfig.postProcessing.temporalFilter.enable = True
+    nodes[StereoDepth].initialConfig.postProcessing.holeFilling.enable = True
     nodes[StereoDepth].depth, nodes[Sync].inputs = (
         create_autospec(dai.Node.Output, instance=True),
         {"colour": 0, "depth": 1},
@@ -102,3 +102,11 @@ def test_nothing_paints_over_a_drop_and_an_imu_of_unknown_facing_is_left_out(rig
     filters = rig.nodes[StereoDepth].initialConfig.postProcessing
     assert not filters.temporalFilter.enable
     assert not filters.spatialFilter.enable
+    assert not filters.holeFilling.enable
+
+
+def test_pictures_that_come_too_late_are_a_fault(rig):
+    with oak.OakCamera() as camera:
+        rig.send(age_s=2)
+        with pytest.raises(HardwareError, match="too late"):
+            camera.read()
