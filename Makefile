@@ -27,7 +27,7 @@ demo: setup ## guide a simulated walker; keeps the log, sound and report in out/
 
 test: setup ## run the linters, the type checker and the tests
 	packages/install packages/*test.txt packages/flash.txt
-	$(PIP) --python .venv --editable '.[oak,realsense]'
+	$(PIP) --python .venv --editable '.[oak,realsense,vosk]'
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

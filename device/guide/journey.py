@@ -1,7 +1,6 @@
 """One journey to one place on one floor: its route, kept fit to walk."""
 
 import math
-from itertools import pairwise
 
 import numpy as np
 
@@ -131,14 +130,14 @@ class Journey:
 
     def _up_to_shut_door(self, start: Array, mapped: Route) -> Route | None:
         """A door that stood open for the survey is no reason to give up short of it."""
-        for near, far in pairwise(mapped.waypoints):
-            heading_rad, length_m = bearing(near, far), math.dist(near, far)
-            if (door_m := doorway_along(self.terrain.floor, near, heading_rad, length_m)) is None:
-                continue
-            door = near + door_m * towards(heading_rad)
-            if self.terrain.clearance_at(door) < SQUEEZE_M / 2:
-                self._shut_door, self._left_m = door, math.inf
-                return plan_route(self.terrain, start, door - BEFORE_DOOR_M * towards(heading_rad))
+        points = mapped.points(start, np.arange(0, mapped.corners(start)[-1].distance_m, 0.1))
+        is_shut = self.terrain.clearance_at(points) < SQUEEZE_M / 2
+        for index in np.flatnonzero(is_shut[1:] > is_shut[:-1]) + 1:
+            heading_rad = bearing(points[max(index - 2, 0)], points[min(index + 4, len(points) - 1)])
+            before = points[index] - BEFORE_DOOR_M * towards(heading_rad)
+            if doorway_along(self.terrain.floor, before, heading_rad, 2 * BEFORE_DOOR_M) is not None:
+                self._shut_door, self._left_m = points[index], math.inf
+                return plan_route(self.terrain, start, before)
         return None
 
     def _no_way(self, now_ns: int, kind: str) -> list[Cue]:

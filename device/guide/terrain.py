@@ -23,7 +23,8 @@ class Terrain:
         self.floor = floor
         self._seen = np.zeros_like(floor.cells)
         self.clearance_m = self._clearance(floor.cells)
-        self.as_mapped = copy(self)  # without what is seen today
+        self.as_mapped: Terrain = copy(self)  # without what is seen today
+        self.as_mapped.as_mapped = self.as_mapped
         self.clearance_m = self.clearance_m.copy()
 
     def forget(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from firmware_bridge.errors import InputError
 
-STAGES = ("foot", "hazards", "locate", "motion", "guide", "site", "log", "daemon", "hearing")
+STAGES = ("foot", "hazards", "locate", "motion", "guide", "site", "log", "daemon", "hearing", "directions")
 
 
 def add_to(commands: Any) -> None:

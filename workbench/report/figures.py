@@ -12,7 +12,6 @@ LABELS = {
     "position_error_median_m": "Position error, median",
     "position_error_p95_m": "Position error, 95th percentile",
     "position_error_max_m": "Position error, worst",
-    "sure_share": "Time sure of the position",
     "speech_share": "Time spent speaking",
     "engine_cpu_share": "Engine's share of a core",
     "pace_m_s": "Walker's pace",

@@ -145,7 +145,7 @@ class Walker:
             self._bump(truth.owners[hits[0]], offsets[hits[0]] / abs(offsets[hits[0]]))
             return
         self.position, self.distance_m = target, self.distance_m + abs(step)
-        reaching = target + step / abs(step) * FOOT_AHEAD_M * (self.speed_m_s > 0)
+        reaching = target + cmath.rect(FOOT_AHEAD_M * (self.speed_m_s > 0), self.heading_rad)
         for point, margin_m in ((target, FOOT_ASIDE_M), (reaching, 0.0)):
             self.has_fallen |= bool(np.abs(truth.drops.offsets(np.array([point.real, point.imag]))).min() <= margin_m)
 

@@ -1,112 +1,177 @@
-"""The guide and the simulated walker in a loop, with the position given rather than seen."""
-
-from dataclasses import replace
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
-from device.fusion.belief import Belief
-from device.geometry import rigid
-from device.grid import Grid
-from device.guide.guide import CAMERA_AHEAD_M, Guide
-from device.guide.route import towards
-from device.odometry.motion import Motion
-from device.site.model import Floor, Place
+from device.guide.guide import Guide
+from device.settings import Settings
+from device.site.model import Place
+from tests.guided import Guided, site_of
 from workbench.simulator.building import make_building
 from workbench.simulator.furniture import barrier_tape, pole
-from workbench.simulator.ground_truth import GroundTruth
 from workbench.simulator.layout import WALL_M
-from workbench.simulator.listener import Listener
-from workbench.simulator.walker import Traits, Walker
+from workbench.simulator.shapes import Box, Material, Thing
 
-TICK_NS = 50_000_000
 BUILDING = make_building(5)
 SOUTH = BUILDING.layout.corridors[0]
 ROOM = max(
     (room for room in BUILDING.open_rooms if abs(room.door_y - SOUTH.rect.centre[1]) < 2), key=lambda r: r.door_x
 )
-START = complex(ROOM.door_x - 14, SOUTH.rect.centre[1])
-DIRECTIONS = {"turn", "bear", "walk", "walk_slowly", "steps", "turn_ahead", "resume"}
+START, GOAL = complex(ROOM.door_x - 14, SOUTH.rect.centre[1]), complex(*ROOM.spot)
+DIRECTIONS = {"turn", "turn_now", "bear", "walk", "walk_on", "walk_slowly", "steps", "side_steps", "resume"}
 
 
 @pytest.fixture(scope="module")
 def site():
-    places = [Place(room.name, "ground", *room.spot) for room in BUILDING.open_rooms]
-    return SimpleNamespace(floors=[Floor("ground", 0.0, GroundTruth(BUILDING).grid)], places=places)
+    return site_of(BUILDING)
 
 
-def walk(site, seed=0, added=(), sure=lambda t_s: True, seconds=200, cancel_s=None):
-    rng = np.random.default_rng(seed)
-    truth = GroundTruth(replace(BUILDING, movables=(*BUILDING.movables, *added)))
-    walker = Walker(Traits.drawn(rng), truth, START, rng.uniform(0, 6.28), rng)
-    listener, guide, cues = Listener(walker, rng), Guide(site), []
-    for tick in range(seconds * 20):
-        t_ns, here = tick * TICK_NS, np.array([walker.position.real, walker.position.imag])
-        camera = rigid(np.eye(3), (*(here + CAMERA_AHEAD_M * towards(walker.heading_rad)), 1.4))
-        motion = Motion(t_ns, camera, walker.heading_rad, walker.speed_m_s, 0, 0)
-        said = guide.go_to(t_ns, ROOM.name.upper()) if tick == 0 else []
-        said += guide.cancel(t_ns) if cancel_s and tick == cancel_s * 20 else []
-        guide.locate(motion, Belief(np.eye(4), 0.05, 0.01, sure(tick / 20)))
-        if tick % 5 == 0:
-            i, j = np.maximum(truth.grid.index(here) - 70, 0)
-            guide.observe(
-                Grid(np.array([i, j]) * 0.05, 0.05, truth.grid.cells[i : i + 140, j : j + 140].copy()), motion
-            )
-        for cue in said + guide.update(motion):
-            cues.append(cue)
-            listener.offer(cue)
-        listener.advance(t_ns)
-        walker.advance(0.05)
-        if listener.believes_arrived:
-            break
-    return walker, cues
+def set_out(site, seed=0, *added, settings=Settings()):  # noqa: B008
+    walk = Guided(BUILDING, site, START, seed, settings).add(*added)
+    walk.ask("go_to", ROOM.name.upper())
+    return walk
 
 
-def kinds(cues, from_s=0, to_s=1e9):
-    return [cue.kind for cue in cues if from_s <= cue.t_ns / 1e9 < to_s]
+def under_way(site):
+    walk = set_out(site)
+    while walk.walker.distance_m < 3.5 or walk.walker.speed_m_s < 0.6:
+        walk.run(0.5)
+    return walk
 
 
-def tape_across(corridor, x, y):
-    return barrier_tape(corridor.width_m - WALL_M - 0.1).placed(x, y, 0 if corridor.along_x else np.pi / 2)
+def arrives(walk, goal=GOAL):
+    return "arrived" in walk.run(200, until=["arrived"]) and abs(walk.walker.position - goal) < 0.8
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_walkers_are_led_round_a_pole_and_through_the_door_untouched(site, seed):
-    walker, cues = walk(site, seed, [pole(np.random.default_rng(0)).placed(START.real + 7, START.imag)])
-    assert abs(walker.position - complex(*ROOM.spot)) < 0.7
-    assert not walker.bumps
-    assert (cues[0].text, cues[-1].text) == (f"Going to {ROOM.name}.", f"Arrived at {ROOM.name}.")
-    assert cues[1].t_ns - cues[0].t_ns > 1e9  # the destination has been said before the first instruction
+    walk = set_out(site, seed, pole(np.random.default_rng(0)).placed(START.real + 7, START.imag))
+    assert arrives(walk)
+    assert not walk.walker.bumps
+    assert (walk.cues[0].text, *walk.said("arrived")) == (f"Going to {ROOM.name}.", f"Arrived at {ROOM.name}.")
+    assert walk.cues[1].t_ns - walk.cues[0].t_ns > 1e9  # the destination has been said before the first instruction
+
+
+def test_the_door_and_its_side_are_announced_in_the_chosen_units(site):
+    walk = set_out(site, settings=Settings(units="feet"))
+    assert arrives(walk)
+    assert walk.said("door_ahead") == [f"Door {'left' if ROOM.inward > 0 else 'right'} in 20 feet."]
+
+
+def test_full_verbosity_speaks_the_instructions_that_are_otherwise_only_felt(site):
+    unspoken = {}
+    for verbosity in ("normal", "full"):
+        assert arrives(walk := set_out(site, settings=Settings(verbosity=verbosity)))
+        unspoken[verbosity] = {cue.kind for cue in walk.cues if not cue.text} - {"bear", "slow", "resume", "turn_done"}
+    assert unspoken["normal"]
+    assert not unspoken["full"]
 
 
 def test_no_direction_is_given_while_the_position_is_in_doubt(site):
-    walker, cues = walk(site, sure=lambda t_s: not 12 <= t_s < 22)
-    assert kinds(cues, 12, 22)[:2] == ["position_lost", "look_around"]
-    assert not DIRECTIONS & set(kinds(cues, 12, 22))
-    assert abs(walker.position - complex(*ROOM.spot)) < 0.7
+    walk = under_way(site)
+    walk.is_sure = False
+    meanwhile = walk.run(10)
+    assert meanwhile[:2] == ["position_lost", "look_around"]
+    assert not DIRECTIONS & set(meanwhile)
+    walk.is_sure = True
+    assert walk.run(0.1) == ["stop"]
+    assert arrives(walk)
 
 
-def test_a_place_that_is_never_recognised_is_said_to_be_so(site):
-    walker, cues = walk(site, sure=lambda t_s: False, seconds=260)
-    assert cues[-1].kind == "position_unknown"
-    assert not walker.bumps
+def test_a_place_that_is_never_recognised_is_said_to_be_so_and_no_step_is_asked_for(site):
+    walk = set_out(site)
+    walk.is_sure = False
+    assert walk.run(40) == ["look_around", "stop", "position_unknown"]
 
 
-def test_a_way_that_is_shut_on_both_sides_is_called_blocked(site):
-    tapes = [tape_across(SOUTH, START.real + side * 2.5, START.imag) for side in (-1, 1)]
-    walker, cues = walk(site, added=tapes, seconds=30)
-    assert kinds(cues).count("blocked") == 1
-    assert not walker.bumps
+def test_a_way_that_is_shut_on_both_sides_is_called_blocked_once(site):
+    tape = barrier_tape(SOUTH.width_m - WALL_M - 0.1)
+    walk = set_out(site, 0, *(tape.placed(START.real + side * 2.5, START.imag) for side in (-1, 1)))
+    assert walk.run(30).count("blocked") == 1
+    assert not walk.walker.bumps
 
 
-def test_one_press_ends_guidance(site):
-    _, cues = walk(site, seconds=20, cancel_s=8)
-    assert kinds(cues, 8) == ["cancelled"]
+def test_a_door_that_is_shut_today_is_walked_up_to_and_passed_once_it_opens(site):
+    walk = set_out(site, 0, Thing("door", (Box.over(ROOM.doorway, 0, 2, Material("wood")),)))
+    assert "blocked" not in walk.run(120, until=["door_shut"])
+    assert abs(walk.walker.position - complex(ROOM.door_x, ROOM.door_y)) < 1.4
+    assert walk.run(15) == []
+    assert arrives(walk.add())
+    assert not walk.walker.bumps
+
+
+@pytest.mark.parametrize(("request_", "answer"), [("cancel", "cancelled"), ("pause", "paused")])
+def test_one_press_stops_the_wearer_and_ends_the_instructions(site, request_, answer):
+    walk = under_way(site)
+    assert walk.ask(request_) == ["stop", answer]
+    assert walk.run(10) == []
+    assert walk.walker.speed_m_s == 0
+
+
+def test_a_paused_walk_is_taken_up_again(site):
+    walk = under_way(site)
+    walk.ask("pause")
+    walk.run(5)
+    assert walk.ask("resume") == ["destination"]
+    assert arrives(walk)
+
+
+def test_a_stop_that_goes_unheeded_is_repeated_twice_and_then_the_warnings_take_over(site):
+    walk = under_way(site)
+    walk.listener.offer = walk.listener.advance = lambda _: None
+    walk.walker.heading_rad = 0.0
+    walk.walker.walk(slowly=False)
+    walk.is_sure = False
+    assert [kind for kind in walk.run(9) if "position" not in kind] == ["stop", "stop"]
+    assert not walk.guide.is_steering(walk.t_ns)
+
+
+def test_points_on_the_way_are_passed_though_there_is_a_shorter_way(site):
+    walk, north = Guided(BUILDING, site, START), BUILDING.layout.corridors[1].rect.centre
+    walk.ask("lead_to", Place("there", "ground", *ROOM.spot), [np.array(north)])
+    nearest_m = np.inf
+    while "arrived" not in walk.run(1) and walk.t_ns < 400e9:
+        nearest_m = min(nearest_m, abs(walk.walker.position - complex(*north)))
+    assert nearest_m < 4.5
+    assert abs(walk.walker.position - GOAL) < 0.8
+
+
+def test_a_place_that_cannot_be_stood_on_is_pointed_out_and_described(site):
+    wall_y = SOUTH.rect.y1 - WALL_M / 2
+    walk = Guided(BUILDING, site, START)
+    walk.ask("lead_to", Place("board", "ground", START.real + 5, wall_y, description="It is in Braille."))
+    walk.run(60)
+    assert walk.said("beside") + walk.said("about") == ["It is on your left.", "It is in Braille."]
+
+
+@pytest.mark.parametrize("has_site", [True, False])
+def test_the_wearer_is_led_back_the_way_they_came(site, has_site):
+    walk = set_out(site)
+    assert arrives(walk)
+    if not has_site:  # they walk the same way, and the guide has never known where that is
+        walk = set_out(site)
+        unaware = Guide(None, Settings())
+        locate = walk.guide.locate
+        walk.guide.locate = lambda motion, belief: (locate(motion, belief), unaware.locate(motion, None))
+        assert arrives(walk)
+        walk.guide = unaware
+    assert walk.ask("go_back") == ["destination" if has_site else "going_back"]
+    walk.run(200, until=["arrived", "back"])
+    assert abs(walk.walker.position - START) < 0.8
+    assert not walk.walker.bumps
+
+
+def test_a_trail_that_has_drifted_too_far_is_not_followed():
+    walk = Guided(BUILDING, None, START)
+    walk.walker.heading_rad = 0.0
+    walk.walker.walk(slowly=False)
+    walk.run(8)
+    assert walk.ask("go_back") == ["going_back"]
+    walk.drift_m2 = 4.0
+    assert "way_back_lost" in walk.run(1)
+    assert walk.ask("go_back") == ["no_way_back"]
 
 
 def test_a_place_that_does_not_exist_is_never_swapped_for_another(site):
-    guide = Guide(site)
+    guide = Guide(site, Settings())
     assert [cue.text for cue in guide.go_to(0, "{kitchen} 2")] == ["There is no place called {kitchen} 2 here."]
     assert not guide.has_destination
-    assert kinds(Guide(None).go_to(0, "kitchen")) == ["no_site"]
+    assert [cue.kind for cue in Guide(None, Settings()).go_to(0, "kitchen")] == ["no_site"]

@@ -42,6 +42,18 @@ def test_only_floor_that_is_known_to_be_free_is_walked(cell):
     assert plan_route(Terrain(plan(CORRIDOR, DOORWAY, ROOM, (cell, 4, 4.3, 0, 2.2))), START, GOAL) is None
 
 
+@pytest.mark.parametrize("x_m", [3.8, 3.9, 3.95])
+def test_someone_pressed_against_glass_is_led_away_and_never_through_it(x_m):
+    terrain, start = Terrain(plan(CORRIDOR, (Cell.GLASS, 4, 4.05, 0, 2.2))), np.array([x_m, 1.1])
+    assert plan_route(terrain, start, START) is not None
+    assert plan_route(terrain, start, np.array([10.0, 1.1])) is None
+
+
+def test_a_place_just_behind_a_wall_is_not_reached_from_this_side():
+    cupboard = (Cell.FREE, 4, 4.4, 2.3, 2.7)
+    assert plan_route(Terrain(plan(CORRIDOR, cupboard)), START, np.array([4.2, 2.35])) is None
+
+
 def test_a_start_outside_the_plan_has_no_route():
     assert plan_route(Terrain(plan(CORRIDOR)), np.array([500.0, 1.0]), START) is None
 

@@ -31,6 +31,15 @@ def test_a_fault_that_was_cut_short_is_said_again():
     assert kinds(heard((0, "pod_lost"), (0.5, "head"))) == ["pod_lost", "head", "pod_lost"]
 
 
+def test_a_drop_or_a_destination_that_a_stop_cut_short_is_said_again():
+    assert kinds(heard((0, "drop"), (0.1, "stop"))) == ["drop", "stop", "drop"]
+    assert kinds(heard((0, "destination"), (0.3, "stop"))) == ["destination", "stop", "destination"]
+
+
+def test_old_good_news_does_not_follow_a_new_fault():
+    assert kinds(heard((0, "pod_lost"), (0.5, "ready"), (1, "camera_lost"))) == ["pod_lost", "camera_lost", "pod_lost"]
+
+
 def test_a_stop_waits_for_no_notice():
     assert heard((0, "drop"), (0.1, "stop"))[1].start_ns == 100_000_000
 
