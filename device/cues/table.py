@@ -5,7 +5,6 @@ from dataclasses import replace
 from device.cues.answers import ANSWERS
 from device.cues.cue import Cue, Priority, Row
 from device.cues.vibration import PATTERNS
-from device.cues.words import named
 from device.settings import USUAL_WORDS_PER_MINUTE
 from firmware_bridge.readings import SECOND_NS
 
@@ -116,6 +115,8 @@ TABLE: dict[str, Row] = {
     **ANSWERS,
 }
 
+THE_START = "where you set out"
+
 # The cues that are left to their vibration.
 _ROUTINE = {"halt", "turn_now", "walk_on", "walk_slowly", "body_steered", "ground_steered"}
 UNSPOKEN: dict[str, set[str]] = {"full": set(), "normal": _ROUTINE, "brief": _ROUTINE | {"walk", "body", "ground"}}
@@ -138,7 +139,7 @@ SPOKEN_NS_PER_CHARACTER = 65_000_000
 
 def make_cue(kind: str, t_ns: int, **fields: object) -> Cue:
     row = TABLE[kind]
-    text, vibration = row.wording.format(**named(fields)), PATTERNS[row.vibration.format(**fields)]
+    text, vibration = row.wording.format(**fields), PATTERNS[row.vibration.format(**fields)]
     return Cue(t_ns, kind, text, vibration, row.priority, t_ns + round(row.expiry_s * SECOND_NS))
 
 

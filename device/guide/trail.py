@@ -8,7 +8,7 @@ from itertools import takewhile
 import cv2
 import numpy as np
 
-from device.cues.words import WORDS
+from device.cues.table import THE_START
 from device.grid import Cell, Grid
 from device.guide.terrain import Terrain
 from device.guide.wearer import wearer_in
@@ -17,7 +17,7 @@ from device.odometry.motion import Motion
 from device.site.model import Place
 
 SPACING_M, LONGEST_M, SHORTEST_M = 0.3, 100.0, 2.0
-NEAR_WORDS["the_start"]_M = 3.0
+NEAR_THE_START_M = 3.0
 HALF_WIDTH_M, MARGIN_M, CELL_M = 0.5, 3.0, 0.05
 ASTRAY_M = 0.7  # the likely error at which the trail is cut off; the walk back may add as much again
 CLIMB_M = 0.8  # more than stooping or sitting down
@@ -50,8 +50,8 @@ class Trail:
         self._latest = motion
         if not self._crumbs or math.dist(motion.position[:2], self._crumbs[-1].position[:2]) >= SPACING_M:
             self._crumbs.append(motion)
-        if self.origin is None and here.wearer and here.floor and len(self._crumbs) * SPACING_M < NEAR_WORDS["the_start"]_M:
-            self.origin = Place(WORDS["the_start"], here.floor.name, *here.wearer.position.tolist())
+        if self.origin is None and here.wearer and here.floor and len(self._crumbs) * SPACING_M < NEAR_THE_START_M:
+            self.origin = Place(THE_START, here.floor.name, *here.wearer.position.tolist())
 
     def way_back(self) -> WayBack | None:
         """As much of the trail as is on this level and still known well. All ground beside it is unknown."""
@@ -66,7 +66,7 @@ class Trail:
         pixels = grid.index(points)[:, ::-1].astype(np.int32)
         cv2.polylines(grid.cells, [pixels], False, int(Cell.FREE), round(2 * HALF_WIDTH_M / CELL_M))
         length_m = float(np.hypot(*np.diff(points, axis=0).T).sum())
-        return WayBack(Terrain(grid), Place(WORDS["the_start"], "", *points[-1].tolist()), length_m, now)
+        return WayBack(Terrain(grid), Place(THE_START, "", *points[-1].tolist()), length_m, now)
 
 
 def _joins(then: Motion, now: Motion, astray_m: float) -> bool:

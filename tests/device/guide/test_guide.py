@@ -59,7 +59,8 @@ def test_the_door_and_its_side_are_announced_in_the_chosen_units(site):
 def test_full_verbosity_speaks_the_instructions_that_are_otherwise_only_felt(site):
     unspoken = {}
     for verbosity in ("normal", "full"):
-        assert arrives(walk := set_out(site, settings=Settings(verbosity=verbosity)))
+        walk = set_out(site, settings=Settings(verbosity=verbosity))
+        assert arrives(walk)
         unspoken[verbosity] = {cue.kind for cue in walk.cues if not cue.text} - {"bear", "slow", "resume", "turn_done"}
     assert unspoken["normal"]
     assert not unspoken["full"]
