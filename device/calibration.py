@@ -60,11 +60,15 @@ def save_calibration(state: Path, calibration: Calibration) -> None:
 
 
 def fitted(settings: Settings, calibration: Calibration) -> Settings:
-    """With the measured wearer, unless the settings' height has been changed since: that is someone else."""
+    """With the measured wearer, unless the settings' height has been changed since: that is someone else.
+
+    A step that was changed since is kept, since they may walk otherwise with a cane or a dog.
+    """
     wearer = calibration.wearer
     if wearer is None or wearer.replaces_height_m != settings.wearer_height_m:
         return settings
-    return msgspec.structs.replace(settings, wearer_height_m=wearer.height_m)
+    step_m = wearer.stride_m / 2 if wearer.replaces_step_m == settings.step_m else settings.step_m
+    return msgspec.structs.replace(settings, wearer_height_m=wearer.height_m, step_m=step_m)
 
 
 def _checksum(content: bytes) -> int:

@@ -30,6 +30,12 @@ class Gyro(_Record, frozen=True):
     bias_deg_s: Triple
 
 
+class Gain(_Record, frozen=True):
+    """Once its bias is taken off, a gyroscope reads `scale` times the truth."""
+
+    scale: tuple[Scale, Scale, Scale]
+
+
 class Accel(_Record, frozen=True):
     """It reads `scale` times the truth, plus the bias."""
 
@@ -44,8 +50,10 @@ class Mounting(_Record, frozen=True):
 
 class Wearer(_Record, frozen=True):
     height_m: Annotated[float, msgspec.Meta(ge=0.9, le=2.4)]
-    stride_m: Annotated[float, msgspec.Meta(ge=0.3, le=2.5)]
-    replaces_height_m: float  # what the settings said at the time, so that a later edit of them is seen
+    stride_m: Annotated[float, msgspec.Meta(ge=0.4, le=2.4)]  # two steps
+    # What the settings said at the time, so that a later edit of them is seen.
+    replaces_height_m: float
+    replaces_step_m: float
 
 
 class Motor(_Record, frozen=True):
@@ -70,6 +78,7 @@ class Calibration(_Record, frozen=True):
     body_accel: Accel | None = None
     foot_gyro: Gyro | None = None
     foot_accel: Accel | None = None
+    foot_gain: Gain | None = None
     optics: Intrinsics | None = None
     mounting: Mounting | None = None
     wearer: Wearer | None = None
@@ -122,7 +131,8 @@ class Corrector:
         known = self._calibration
         match reading:
             case FootImu():
-                return _unbiased(reading, known.foot_accel, known.foot_gyro)
+                foot = _unbiased(reading, known.foot_accel, known.foot_gyro)
+                return replace(foot, gyro_rad_s=foot.gyro_rad_s / known.foot_gain.scale) if known.foot_gain else foot
             case BodyImu():
                 level, turn = _unbiased(reading, known.body_accel, known.body_gyro), self._camera_from_imu.T
                 return BodyImu(level.times_ns, level.accel_m_s2 @ turn, level.gyro_rad_s @ turn)

@@ -12,6 +12,7 @@ from ahrs.filters import Tilt
 
 from firmware_bridge.audio import RATE_HZ, Microphone, Speaker
 from firmware_bridge.buttons import Buttons
+from firmware_bridge.calibrated import Calibration, Corrector
 from firmware_bridge.cameras.choose import open_camera
 from firmware_bridge.driver import HardwareError, Part
 from firmware_bridge.hardware import Hardware
@@ -40,12 +41,12 @@ class Finding:
     text: str  # what was read, or the problem and its remedy
 
 
-def examine(hardware: Hardware, bus: Bus | None = None) -> Iterator[Finding]:
+def examine(hardware: Hardware, bus: Bus | None = None, calibration: Calibration | None = None) -> Iterator[Finding]:
     """One finding for each part. The motors buzz and the headset beeps."""
     from_camera: list[BodyImu] = []
     tests: dict[Part, Callable[[], str]] = {
         "camera": lambda: _try_camera(hardware, from_camera),
-        "motion sensor": lambda: _try_body_imu(hardware, bus, from_camera),
+        "motion sensor": lambda: _try_body_imu(hardware, bus, from_camera, Corrector(calibration or Calibration())),
         "foot sensor": lambda: try_pod(hardware),
         "vibration": lambda: _try_motors(hardware, bus),
         "battery": lambda: _try_battery(hardware, bus),
@@ -111,20 +112,22 @@ def _try_camera(hardware: Hardware, imu: list[BodyImu]) -> str:
     return f"{camera.name}: depth at {rate_hz:.0f} Hz in {share:.0%} of its view"
 
 
-def _try_body_imu(hardware: Hardware, bus: Bus | None, from_camera: list[BodyImu]) -> str:
+def _try_body_imu(hardware: Hardware, bus: Bus | None, from_camera: list[BodyImu], correct: Corrector) -> str:
     samples = from_camera
     if not samples:
         with BodySensor(hardware, bus) as sensor:
             samples = _listen(sensor.read)
     reading = _judge_imu("motion sensor", samples)
-    pitch, roll = attitude_deg(samples)
+    pitch, roll = attitude_deg(correct(samples))
     pose = (
         f"the camera looks {abs(pitch):.0f}° {'down' if pitch > 0 else 'up'}"
         f" and leans {abs(roll):.0f}° {'right' if roll > 0 else 'left'}"
     )
     if not PITCH_DOWN_DEG[0] < pitch < PITCH_DOWN_DEG[1] or abs(roll) > MOST_ROLL_DEG:
-        otherwise = "" if from_camera else "; if it is, correct body_imu_x and body_imu_y in the settings"
-        raise HardwareError("motion sensor", f"it says that {pose}", f"hold the camera as it is worn{otherwise}")
+        otherwise = "run `make calibrate`" if from_camera else "correct body_imu_x and body_imu_y in the settings"
+        raise HardwareError(
+            "motion sensor", f"it says that {pose}", f"hold the camera as it is worn; if it is, {otherwise}"
+        )
     return f"{reading}; {pose}"
 
 

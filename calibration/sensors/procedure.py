@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from calibration.sensors.gain import measure_gain
 from calibration.sensors.inertial import measure_accel, measure_gyro
 from calibration.sensors.lens import measure_lens
 from calibration.sensors.motors import measure_motors
@@ -67,11 +68,18 @@ STEPS = {
     "foot-accel": Step(
         "foot_accel", "the foot sensor's accelerometer", SIX_SIDES, lambda rig, *_: measure_accel(rig, "foot sensor")
     ),
+    "foot-gain": Step(
+        "foot_gain",
+        "the foot sensor's turns",
+        "Lay the foot sensor on a firm table.",
+        lambda rig, known, _: measure_gain(rig, known),
+        needs=("foot-gyro", "foot-accel"),
+    ),
     "wearer": Step(
         "wearer",
         "the wearer's height and stride",
         "Put the device on the wearer, on a clear, level floor. It gives no warnings now, so walk with them.",
-        lambda rig, known, config: measure_wearer(rig, known, config.wearer.wearer_height_m),
+        lambda rig, known, config: measure_wearer(rig, known, config.wearer),
     ),
     "motors": Step(
         "motors",

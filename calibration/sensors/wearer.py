@@ -5,12 +5,13 @@ import re
 import numpy as np
 
 from calibration.sensors.rig import PoorResultError, Rig, choose, timed
+from device.settings import Settings
 from device.track.stride import Stride
 from device.track.tracker import FootTracker
 from firmware_bridge.calibrated import Calibration, Corrector, Wearer
 from firmware_bridge.readings import SECOND_NS
 
-HEIGHTS_M = (0.9, 2.4)
+HEIGHTS_M, STRIDES_M = (0.9, 2.4), (0.4, 2.4)
 METRES_PER_INCH = 0.0254
 WANTED_STRIDES, PATIENCE_S, STOPPED_S = 8, 90.0, 4.0
 SHORTEST_STRIDE_M, MOST_TURN_RAD, MOST_MISFIT = 0.3, 0.4, 0.45
@@ -31,18 +32,19 @@ def height_m_in(text: str) -> float | None:
     return height_m if HEIGHTS_M[0] <= height_m <= HEIGHTS_M[1] else None
 
 
-def measure_wearer(rig: Rig, known: Calibration, settings_height_m: float) -> tuple[Wearer, str]:
+def measure_wearer(rig: Rig, known: Calibration, settings: Settings) -> tuple[Wearer, str]:
     height_m = _ask_height_m(rig)
     lengths_m = [stride.length_m for stride in _walk(rig, known)]
     stride_m = float(np.median(lengths_m))
     if np.median(np.abs(np.array(lengths_m) / stride_m - 1)) > MOST_SPREAD:
         raise PoorResultError("The strides were uneven. Tighten the foot sensor, and walk at one steady pace.")
-    if not STRIDE_SHARES_OF_HEIGHT[0] < stride_m / height_m < STRIDE_SHARES_OF_HEIGHT[1]:
+    shortest_m, longest_m = np.clip(np.multiply(STRIDE_SHARES_OF_HEIGHT, height_m), *STRIDES_M)
+    if not shortest_m < stride_m < longest_m:
         raise PoorResultError(
             f"A stride of {stride_m:.2f} metres does not fit that height. Check it, and the foot sensor."
         )
     found = f"The wearer is {100 * height_m:.0f} centimetres tall, with a stride of {stride_m:.2f} metres."
-    return Wearer(height_m, stride_m, settings_height_m), found
+    return Wearer(height_m, stride_m, settings.wearer_height_m, settings.step_m), found
 
 
 def _ask_height_m(rig: Rig) -> float:

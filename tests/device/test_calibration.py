@@ -39,7 +39,7 @@ KNOWN = Calibration(
     foot_gyro=Gyro((float(np.degrees(0.25)), 0, 0)),
     optics=replace(MAKERS, fx=404.0, distortion=(-0.1, 0.02, 0.0, 0.0, 0.0)),
     mounting=Mounting((0, 0, 90), 30),
-    wearer=Wearer(1.6, 1.1, replaces_height_m=1.85),
+    wearer=Wearer(1.6, 1.1, replaces_height_m=1.85, replaces_step_m=0.7),
     motors=(Motor("right", 0.6), Motor("centre"), Motor("left")),
 )
 FRAME = CameraFrame(10**9, ColourImage(MAKERS, b""), DepthImage(MAKERS.subsampled(2, 2), np.ones((2, 2), np.uint16)))

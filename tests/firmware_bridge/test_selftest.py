@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from firmware_bridge import selftest
+from firmware_bridge.calibrated import Calibration, Mounting
 from firmware_bridge.driver import HardwareError
 from firmware_bridge.hardware import Hardware
 from firmware_bridge.readings import BodyImu
@@ -31,10 +32,11 @@ def examine(clock, resting_pod, monkeypatch):
     for driver in ("open_camera", "Buttons", "Speaker", "Microphone"):
         monkeypatch.setattr(selftest, driver, absent)
 
-    def run(felt, **wiring):
+    def run(felt, calibration=None, **wiring):
         bus = VirtualBus(clock=clock.monotonic_ns)
         bus.imu.feed(felt)
-        return {found.part: found for found in selftest.examine(Hardware(pod_port=resting_pod.port, **wiring), bus)}
+        hardware = Hardware(pod_port=resting_pod.port, **wiring)
+        return {found.part: found for found in selftest.examine(hardware, bus, calibration)}
 
     return run
 
@@ -50,4 +52,5 @@ def test_each_part_has_a_reading_or_a_remedy(examine):
 
 def test_an_imu_that_is_upside_down_or_wrongly_scaled_fails(examine):
     assert "correct body_imu_x" in examine(at_rest(15, 0), body_imu_x="left", body_imu_y="up")["motion sensor"].text
+    assert examine(at_rest(0, 180), Calibration(mounting=Mounting((0, 0, 180), 0)))["motion sensor"].ok
     assert "0.50 g" in examine(at_rest(15, 0, g=4.9))["motion sensor"].text

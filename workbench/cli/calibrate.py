@@ -6,7 +6,7 @@ from pathlib import Path
 from firmware_bridge.errors import InputError
 from workbench.install.system import STATE
 
-STEP_NAMES = ("gyro", "accel", "lens", "mounting", "foot-gyro", "foot-accel", "wearer", "motors")
+STEP_NAMES = ("gyro", "accel", "lens", "mounting", "foot-gyro", "foot-accel", "foot-gain", "wearer", "motors")
 
 
 def add_to(commands: argparse._SubParsersAction) -> None:
@@ -46,6 +46,8 @@ def run(options: argparse.Namespace) -> int:
     from device.daemon.drivers import Drivers
 
     config = (state := State(folder)).config()
+    if not options.steps or {"all", "lens", "mounting"} & set(options.steps):
+        print("The lens and mounting steps need a printed board: handrail calibrate --board board.pdf")
     with LiveRig(state, Drivers(config.hardware, folder), speaks=not options.quiet) as rig:
         try:
             left = Procedure(rig, folder, config).run(STEP_NAMES if "all" in options.steps else options.steps)

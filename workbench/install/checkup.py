@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from calibration.sensors.procedure import summary
+from device.calibration import load_calibration
 from device.daemon.config import Config, State
 from device.daemon.drivers import Computer
 from device.dialogue.upkeep import FULL_DISK_BYTES, HOT_C
@@ -30,7 +32,10 @@ def check_up(state: State, bus: Bus | None = None) -> Iterator[Verdict]:
     yield _judged("calibration", lambda: summary(state.folder, config))
     yield _judged("voice", lambda: _voice(state, settings.ok and site.ok))
     yield _judged("computer", lambda: _computer(state))
-    for finding in examine(config.hardware, bus):
+    calibration = None
+    with suppress(InputError):  # told above
+        calibration = load_calibration(state.folder, config.hardware)
+    for finding in examine(config.hardware, bus, calibration):
         if finding.part in config.not_fitted:
             yield Verdict(finding.part, True, "not fitted")
         else:

@@ -39,6 +39,8 @@ def install(root: Path, site: Path | None) -> str:
     python = _system_packages() if is_live else sys.executable
     slot = spare_slot(root)
     _fill(slot, python)
+    if site:  # a damaged one must not replace a good one
+        _run(slot / "bin/handrail", "site", "info", site)
     must_reboot = configure(root, site)
     print("Fetching the voice, rendering phrases and compiling", file=sys.stderr)
     prepare = [slot / "bin/handrail", "install", "--prepare", root / STATE]

@@ -43,13 +43,13 @@ class Chip:
         self.rng = rng
         self.scale, self.bias_m_s2 = 1 + rng.uniform(-0.03, 0.03, 3), rng.uniform(-0.5, 0.5, 3)
         self.bias_deg_s = rng.uniform(-3, 3, 3)
-        self._gyro_response = np.diag(1 + rng.normal(0, 0.01, 3)) + rng.normal(0, 0.003, (3, 3))
+        self.gyro_response = np.diag(1 + rng.normal(0, 0.01, 3)) + rng.normal(0, 0.003, (3, 3))
         self._cross_axis = np.eye(3) + rng.normal(0, 0.002, (3, 3)) * (1 - np.eye(3))
         self._noise = rng.uniform(0.015, 0.045), rng.uniform(0.0015, 0.004)
 
     def measure(self, force, rate):
         force = force @ self._cross_axis * self.scale + self.bias_m_s2
-        rate = rate @ self._gyro_response + np.radians(self.bias_deg_s)
+        rate = rate @ self.gyro_response + np.radians(self.bias_deg_s)
         return self.rng.normal(force, self._noise[0]), self.rng.normal(rate, self._noise[1])
 
 
@@ -113,11 +113,12 @@ class Technician:
         self._was = self._goal = (Rotation.identity(), np.zeros(3))
         self._moved_s, self._aim, self._sides, self._swing = 0.0, None, [], np.zeros(3)
         self._tremor = rng.uniform(0.3, 6, (8, 6)), rng.uniform(0, math.tau, (8, 6))
-        self._felt, self._walk = "none", None
+        self._felt, self._walk, self.tips_it = "none", None, False
 
     def say(self, text):
         self.heard.append(text)
         self.t_s += 0.06 * len(text)
+        self.tips_it = "Tip it from" in text
         if "firm table" in text or "on any side" in text:
             self.holds_it = self.sees_board = False
             self._sides = [sign * axis for axis in np.eye(3) for sign in (1, -1)]
@@ -162,6 +163,8 @@ class Technician:
         while True:
             if self._aim and self.holds_it and not self._swing.any() and self.t_s > self._moved_s + 2.7:
                 self._point()
+            if self.tips_it and self.t_s > self._moved_s + 2.2:
+                self._rest(np.eye(3)[self.rng.integers(3)] * self.rng.choice((-1, 1)))
             times_s = self.t_s + SAMPLE_S * np.arange(BATCH)
             self.t_s += BATCH * SAMPLE_S
             stamps_ns = ((times_s + self.rng.normal(0, 1e-4, BATCH)) * SECOND_NS).astype(np.int64)
@@ -232,6 +235,7 @@ class Technician:
         return {
             "gyro bias, deg/s": max(math.dist(g.bias_deg_s, c.bias_deg_s) for g, c in zip(gyros, chips, strict=True)),
             "accel scale, %": 100 * max(np.abs(a.scale - c.scale).max() for a, c in zip(accels, chips, strict=True)),
+            "foot gain, %": 100 * np.abs(found.foot_gain.scale - np.diag(chips[1].gyro_response)).max(),
             "focal length, %": 100 * max(abs(found.optics.fx / truth.fx - 1), abs(found.optics.fy / truth.fy - 1)),
             "mounting, deg": math.degrees((turn * self.camera_from_imu.inv()).magnitude()),
             "time offset, ms": abs(found.mounting.camera_delay_ms - 1000 * self.camera.delay_s),

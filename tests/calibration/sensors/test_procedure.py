@@ -22,6 +22,7 @@ CONFIG, SEED = Config(), 7
 GOALS = {
     "gyro bias, deg/s": 0.05,
     "accel scale, %": 0.5,
+    "foot gain, %": 0.5,
     "focal length, %": 0.5,
     "mounting, deg": 1,
     "time offset, ms": 5,
@@ -55,7 +56,10 @@ def test_planted_errors_are_recovered(calibrated):
     assert_meets_goals(technician, folder)
     assert "good enough to use" in technician.heard[-1]
     assert summary(folder, CONFIG) == "every step is good"
-    assert fitted(Settings(), stored(folder)).wearer_height_m == technician.height_cm / 100
+    wearer = fitted(Settings(), stored(folder))
+    assert wearer.wearer_height_m == technician.height_cm / 100
+    assert wearer.step_m == pytest.approx(technician.stride_m / 2, rel=0.03)
+    assert fitted(Settings(step_m=0.5), stored(folder)).step_m == 0.5
 
 
 def test_applying_the_result_gives_back_the_truth(calibrated):
@@ -76,7 +80,7 @@ def test_applying_the_result_gives_back_the_truth(calibrated):
 def test_a_run_that_is_cut_short_carries_on_and_an_imu_on_its_side_is_found(tmp_path):
     class Interrupted(Technician):
         def say(self, text):
-            if text.startswith("Step 4 of 8"):
+            if text.startswith("Step 4 of 9"):
                 raise KeyboardInterrupt
             super().say(text)
 
@@ -88,7 +92,7 @@ def test_a_run_that_is_cut_short_carries_on_and_an_imu_on_its_side_is_found(tmp_
         summary(tmp_path, CONFIG)
     technician.heard.clear()
     assert Procedure(technician, tmp_path, CONFIG).run() == []
-    assert technician.heard[0] == "Step 1 of 5: the camera's mounting."
+    assert technician.heard[0] == "Step 1 of 6: the camera's mounting."
     assert_meets_goals(technician, tmp_path)
 
 
@@ -120,6 +124,8 @@ def fails(_):
         ("foot-gyro", "Do not touch", lambda t: t.chips["foot sensor"].bias_deg_s.fill(40), "Replace"),
         ("foot-accel", "5 to go", lambda t: t._sides.__setitem__(-1, np.ones(3)), "never lay in the position"),
         ("foot-accel", "Last, prop", lambda t: t.chips["foot sensor"].bias_m_s2.fill(1), "last position is"),
+        ("foot-gain", "Tip it from", lambda t: setattr(t, "tips_it", False), "not tipped enough"),
+        ("foot-gain", "Tip it from", lambda t: t.chips["foot sensor"].gyro_response.__imul__(1.1), "replace it"),
         ("lens", "Move to the left", lambda t: setattr(t, "sees_board", False), "cannot see the board"),
         ("mounting", "edge", lambda t: t._swing.__imul__(0.03), "do not settle it"),
         ("mounting", "steering wheel", loose_imu, "disagree"),
