@@ -7,25 +7,27 @@ import os
 import signal
 import time
 from bisect import bisect
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from device.cues.cue import Cue
+from device.cues.cue import Priority
 from device.cues.vibration import length_ms
 from device.daemon.board import Job
 from device.daemon.config import Recording
+from device.daemon.thinking import TROUBLES
 from device.site.store import load_site
+from firmware_bridge.audio import BUFFERS_S
 from firmware_bridge.readings import SECOND_NS
 from workbench.bench.measurement import Measurement
 from workbench.daemon_rig.bench_top import BenchTop
 from workbench.daemon_rig.faults import part_faults, process_fault, suffer
 from workbench.daemon_rig.live_walk import LiveWalk
-from workbench.daemon_rig.wiring import PROBE, Told
+from workbench.daemon_rig.wiring import Told
 from workbench.install.prepare import prepare
 from workbench.simulator.building import make_building
 from workbench.simulator.trial import Trial, survey_site
@@ -58,24 +60,42 @@ def under_load(site: Path, minutes: float) -> list[Measurement]:
                 memory_mb.append(sum(walk.top.memory_mb().values()))
             return time.monotonic() > end_s
 
-        places = cycle(room.name for room in walk.building.open_rooms)
+        places, arrivals = cycle(room.name for room in walk.building.open_rooms), list[bool]()
         while not is_over():
-            walk.say(QUESTION)
-            walk.wait(ANSWER_S)
-            walk.choose(next(places))
-            walk.arrives(LONGEST_JOURNEY_S, is_over)
-    frame_ms = frame_to_motor_ms(walk.told, walk.frames_sent_ns)
-    phrase_ms = warning_to_sound_ms(walk.told, walk.decided_ns)
+            has_arrived = _journey(walk, next(places), is_over)
+            if has_arrived or not is_over():
+                arrivals.append(has_arrived)
+    frame_ms = frame_to_motor_ms(walk.told, walk.probes, walk.frames_sent_ns)
+    phrase_ms = warning_to_sound_ms(walk.told, walk.decided)
+    alarms = [told.cue.kind for told in walk.decided if told.cue.kind in TROUBLES.values()]
     _, early, _, late = np.array_split(memory_mb, 4)
     frames, soak = f"{len(frame_ms)} frames; {SOURCE}", f"{minutes:g} minutes; {SOURCE}"
     return [
         Measurement("daemon: start to 'ready'", SOURCE, "s", ready_s),
         Measurement("daemon: depth frame to motor, median", frames, "ms", float(np.median(frame_ms))),
         Measurement("daemon: depth frame to motor, 99th centile", frames, "ms", float(np.percentile(frame_ms, 99))),
-        Measurement("daemon: warning to its first sound, worst", f"{len(phrase_ms)} cues", "ms", max([0, *phrase_ms])),
+        *[
+            Measurement(f"daemon: warning to its sound, {name}", f"{len(phrase_ms)} cues", "ms", float(of(phrase_ms)))
+            for name, of in (("median", np.median), ("worst", np.max))
+            if phrase_ms
+        ],
         Measurement("daemon: memory of all processes, most", soak, "MB", max(memory_mb)),
         Measurement("daemon: growth, 2nd quarter to 4th", soak, "MB", float(np.median(late) - np.median(early))),
+        Measurement("daemon: journeys that failed", f"of {len(arrivals)}; {SOURCE}", "", arrivals.count(False)),
+        Measurement("daemon: parts lost with no cause", ", ".join(sorted(set(alarms))) or soak, "", len(alarms)),
     ]
+
+
+def _journey(walk: LiveWalk, place: str, is_over: Callable[[], bool]) -> bool:
+    """After a failure the walker is carried elsewhere, so that a long run goes on walking with nobody watching."""
+    walk.say(QUESTION)
+    walk.wait(ANSWER_S)
+    with suppress(TimeoutError):
+        walk.choose(place)
+        if walk.arrives(LONGEST_JOURNEY_S, is_over):
+            return True
+    walk.carry_elsewhere()
+    return False
 
 
 def faults(site: Path) -> Iterator[Measurement]:
@@ -93,24 +113,24 @@ def faults(site: Path) -> Iterator[Measurement]:
             yield Measurement(f"daemon: told of a process {name}, worst", f"the {slowest}", "s", delays_s[slowest])
 
 
-def frame_to_motor_ms(told: list[Told], sent_ns: dict[int, int]) -> list[float]:
+def frame_to_motor_ms(told: list[Told], probes: list[Told], sent_ns: dict[int, int]) -> list[float]:
     """From a frame's leaving the camera. A probe that waited for a real pattern to end is left out."""
-    felt = [each for each in told if each.output == "vibration"]
-    real = [(t.t_ns, t.t_ns + 1_000_000 * length_ms(t.cue.vibration)) for t in felt if t.cue.kind != PROBE]
+    real = [(t.t_ns, t.t_ns + 1_000_000 * length_ms(t.cue.vibration)) for t in told if t.output == "vibration"]
     delays_ms = []
-    for probe in (each for each in felt if each.cue.kind == PROBE):
+    for probe in probes:
         before = bisect(real, (probe.t_ns,))
         if not before or real[before - 1][1] < sent_ns[probe.cue.t_ns]:
             delays_ms.append((probe.t_ns - sent_ns[probe.cue.t_ns]) / 1e6)
     return delays_ms
 
 
-def warning_to_sound_ms(told: list[Told], decided_ns: dict[Cue, int]) -> list[float]:
-    """One that may have waited for another warning to be spoken is left out."""
+def warning_to_sound_ms(told: list[Told], decided: list[Told]) -> list[float]:
+    """With the sound card's whole buffer. One that may have waited for another warning to be spoken is left out."""
+    decided_ns = {each.cue: each.t_ns for each in decided if each.cue.priority < Priority.FAULT}
     delays_ms, free_ns = [], 0
     for said in (each for each in told if each.output == "sound" and each.cue in decided_ns):
         if decided_ns[said.cue] > free_ns:
-            delays_ms.append((said.t_ns - decided_ns[said.cue]) / 1e6)
+            delays_ms.append((said.t_ns - decided_ns[said.cue]) / 1e6 + 1000 * BUFFERS_S["output"])
         free_ns = said.t_ns + 3 * SECOND_NS
     return delays_ms
 

@@ -155,8 +155,8 @@ class VirtualDrivers(Drivers):
         if isinstance(message, Tick) and self._switches["engine dies"]:
             sys.exit("the rig ended the engine")
         outputs = step(message)
-        for warning in (cue for cue in outputs if isinstance(cue, Cue) and cue.priority < Priority.FAULT):
-            self._wires["told"].send(Told(time.monotonic_ns(), "engine", warning))
+        for cue in (output for output in outputs if isinstance(output, Cue)):
+            self._wires["told"].send(Told(time.monotonic_ns(), "engine", cue))
         # Few frames cause a warning, so a benchmark follows this pulse, which takes the same path, for every one.
         if is_probed and isinstance(message, CameraFrame):
             pulse = Pulse("centre", 0, 1, 0.01)

@@ -56,6 +56,7 @@ def process_fault(walk: LiveWalk, job: Job, how: signal.Signals) -> Fault:
     """Only systemd can restart the supervisor, so one that is stopped is let go on again."""
 
     def send(number: signal.Signals) -> None:
+        walk.until(lambda: job.title in walk.top.processes())  # the synthesiser restarts by itself
         os.kill(walk.top.processes()[job.title], number)
 
     name = f"{job.title} {'killed' if how is signal.SIGKILL else 'stopped'}"

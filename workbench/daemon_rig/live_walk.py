@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from device.cues.cue import Cue
 from device.dialogue.gestures import MENU, TALK
 from device.dialogue.menu import entries_of
 from device.output.voice import Voice
@@ -32,8 +31,10 @@ class LiveWalk(Walk):
         self._start = start
         super().__init__(building, [], site, number, Conditions())
         self.told: list[Told] = []
+        self.probes: list[Told] = []
+        self.decided: list[Told] = []  # by the engine, whether or not it was then played
         self.frames_sent_ns: dict[int, int] = {}  # by the frame's stamp
-        self.decided_ns: dict[Cue, int] = {}  # of each warning
+        self.worst_lag_s = 0.0  # behind real time, which the daemon takes for a fault of the sensors
         self._now_ns = self._origin_ns = 0
 
     def until(self, is_done: Callable[[], object], limit_s: float = PATIENCE_S) -> bool:
@@ -48,14 +49,15 @@ class LiveWalk(Walk):
         self.until(lambda: False, seconds)
 
     def await_cue(self, kind: str, since_ns: int, output: str = "", limit_s: float = PATIENCE_S) -> Told:
-        """The first of this kind to be played since then; `kind` may also be the cue's words."""
+        """The first of this kind to be played since then, or decided on if `output` is "engine". Words serve too."""
+        history = self.decided if output == "engine" else self.told
 
         def found() -> list[Told]:
-            recent = (told for told in self.told if told.t_ns >= since_ns and output in ("", told.output))
+            recent = (told for told in history if told.t_ns >= since_ns and output in ("", told.output))
             return [told for told in recent if kind in (told.cue.kind, told.cue.text)]
 
         if not self.until(found, limit_s):
-            said = [told.cue.text or told.cue.kind for told in self.told if told.t_ns >= since_ns]
+            said = [told.cue.text or told.cue.kind for told in history if told.t_ns >= since_ns]
             raise TimeoutError(f"{kind!r} was not played, but {said}; the daemon's journal:\n{self.top.journal}")
         return found()[0]
 
@@ -101,6 +103,12 @@ class LiveWalk(Walk):
         )
         return listener.believes_arrived and not walker.has_fallen
 
+    def carry_elsewhere(self) -> None:
+        """As in the fault "moved", which also lifts a walker who has fallen."""
+        self._fault, self.outcome.fault_ns, self.outcome.shortest_m = "moved", None, -1.0
+        self._break_things(self._now_ns)
+        self.rig.fault, self.walker.has_fallen = "", False
+
     def _somewhere_far_from(self, point: complex) -> complex:
         return super()._somewhere_far_from(point) if self._start is None else self._start
 
@@ -129,15 +137,17 @@ class LiveWalk(Walk):
         readings = self.rig.readings(self._now_ns)
         self._origin_ns = self._origin_ns or time.monotonic_ns() - self._now_ns
         time.sleep(max(0, self._origin_ns + self._now_ns - time.monotonic_ns()) / SECOND_NS)
+        self.worst_lag_s = max(self.worst_lag_s, (time.monotonic_ns() - self._origin_ns - self._now_ns) / SECOND_NS)
         for reading in readings:
             assert isinstance(reading, ImuSamples | CameraFrame)
             self._send(reading)
         for told in self.top.wires["told"].receive(0):
             if told.output == "engine":
-                self.decided_ns[told.cue] = told.t_ns
-                continue
-            self.told.append(told)
-            if told.cue.kind != PROBE:
+                self.decided.append(told)
+            elif told.cue.kind == PROBE:
+                self.probes.append(told)
+            else:
+                self.told.append(told)
                 part = replace(told.cue, vibration=()) if told.output == "sound" else replace(told.cue, text="")
                 lasts_ns = part.expires_ns - part.t_ns
                 self._listener.offer(replace(part, t_ns=self._now_ns, expires_ns=self._now_ns + lasts_ns))

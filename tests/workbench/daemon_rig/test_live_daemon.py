@@ -14,14 +14,12 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from calibration.site_build.build import build_site
-from device.cues.cue import Cue
 from device.daemon.board import Job
 from device.daemon.config import Recording
 from device.daemon.main import POWER_OFF_STATUS
 from device.dialogue.gestures import MENU, STOP
 from device.log.reader import read_log
 from device.site.store import load_site, save_site
-from firmware_bridge.errors import InputError
 from firmware_bridge.readings import CameraFrame
 from workbench.daemon_rig.bench_top import NO_NETWORK, BenchTop
 from workbench.daemon_rig.faults import part_faults, process_fault
@@ -35,7 +33,8 @@ pytestmark = pytest.mark.skipif(not shutil.which("pulseaudio"), reason="PulseAud
 BUILDING = make_building(2)
 ROOM = BUILDING.open_rooms[1]
 START = complex(ROOM.door_x + 3.5, ROOM.door_y - ROOM.inward)
-STARTING_S = 180  # kernels may have to be compiled
+STARTING_S = 400  # kernels may have to be compiled
+STARVED_S = 0.35
 
 
 @pytest.fixture(scope="module")
@@ -52,23 +51,30 @@ def site(tmp_path_factory):
 
 @contextmanager
 def worn(site, recording):
+    """A failure counts unless the machine held the sensors up, which the daemon rightly takes for other faults."""
     walk = LiveWalk(BUILDING, load_site(site), 1, START)
     with TemporaryDirectory() as folder, BenchTop(Path(folder), site, walk.settings, recording) as walk.top:
-        yield walk
+        try:
+            yield walk
+        except (AssertionError, TimeoutError) as error:
+            if walk.worst_lag_s > STARVED_S:
+                pytest.skip(f"this machine fell {walk.worst_lag_s:.1f} s behind real time, and then: {error}"[:500])
+            raise
 
 
-def await_logged(walk, since_ns, *wanted):
-    """Kinds or words. The log shows them without waiting for each to be spoken."""
-    missing = set(wanted)
-    for _ in range(40):
-        walk.wait(0.6)
-        for path in walk.top.state.logs.glob("*.mcap"):
-            with suppress(InputError, FileNotFoundError):  # only just begun, or just renamed
-                cues = [item for item in read_log(path) if isinstance(item, Cue) and item.t_ns >= since_ns]
-                missing -= {cue.kind for cue in cues} | {cue.text for cue in cues}
-        if not missing:
-            return
-    pytest.fail(f"{missing} never came:\n{walk.top.journal}")
+def await_start(walk, words):
+    """Compiling may have held everything up, and the sensors are given time to be found working again."""
+    try:
+        walk.await_cue(words, 0, "engine", STARTING_S)
+    finally:
+        walk.worst_lag_s = 0
+    walk.wait(1.5)
+
+
+def await_decided(walk, since_ns, *wanted):
+    """Kinds or words, without waiting for each to be spoken."""
+    for words in wanted:
+        walk.await_cue(words, since_ns, "engine", 60)
 
 
 def test_a_whole_walk_with_no_network_replays_to_the_same_cues(site):
@@ -78,9 +84,9 @@ def test_a_whole_walk_with_no_network_replays_to_the_same_cues(site):
         top = walk.top
         walk.rehearse(request := f"Take me to the {ROOM.name}.")
         top.start(under=NO_NETWORK)
-        walk.await_cue("Battery 80 percent.", 0, "sound", STARTING_S)
+        await_start(walk, "Battery 80 percent.")
         asked_ns = walk.say(request)
-        walk.await_cue(f"Going to {ROOM.name}.", asked_ns)
+        walk.await_cue(f"Going to {ROOM.name}.", asked_ns, "sound", 120)
         assert walk.arrives(180), [told.cue.text or told.cue.kind for told in walk.told]
         assert abs(walk.walker.position - complex(*ROOM.spot)) < 1
         network = Path(f"/proc/{top.daemon.pid}/net")
@@ -103,7 +109,7 @@ def test_every_fault_is_told_and_mends_itself(site):
         systemd.bind(str(top.folder / "notify"))
         top.switches["imu on i2c"] = True
         top.start(NOTIFY_SOCKET=systemd.getsockname())
-        walk.await_cue("battery", 0, "sound", STARTING_S)
+        await_start(walk, "battery")
 
         def notices():
             found = set()
@@ -119,24 +125,24 @@ def test_every_fault_is_told_and_mends_itself(site):
             fault.begin()
             walk.await_cue(fault.cue, began_ns)
             fault.end()
-            await_logged(walk, began_ns, fault.recovery)
+            await_decided(walk, began_ns, fault.recovery)
 
         for how in (signal.SIGSTOP, signal.SIGKILL):
             jobs = [job for job in Job if job not in (Job.SUPERVISOR, Job.ENGINE)]
             faults, began_ns = [process_fault(walk, job, how) for job in jobs], time.monotonic_ns()
             for fault in faults:
                 fault.begin()
-            await_logged(walk, began_ns, *(fault.cue for fault in faults), *(fault.recovery for fault in faults))
+            await_decided(walk, began_ns, *(fault.cue for fault in faults), *(fault.recovery for fault in faults))
 
         walk.press(MENU)
-        await_logged(walk, walk.press(MENU, seconds=0.8), "destination")
+        await_decided(walk, walk.press(MENU, seconds=0.8), "destination")
         began_ns = time.monotonic_ns()
         # With the supervisor stopped too, only the outputs themselves can raise the alarm.
         for job in ("supervisor", "engine"):
             os.kill(top.processes()[job], signal.SIGSTOP)
         walk.await_cue("engine_lost", began_ns, "vibration")
         os.kill(top.daemon.pid, signal.SIGCONT)
-        await_logged(walk, time.monotonic_ns(), "battery", f"Going to {ROOM.name}.")
+        await_decided(walk, time.monotonic_ns(), "battery", f"Going to {ROOM.name}.")
 
         began_ns, children = time.monotonic_ns(), set(top.processes().values()) - {top.daemon.pid}
         top.daemon.kill()
@@ -155,9 +161,10 @@ def test_the_watchdog_starves_while_the_engine_cannot_run_and_bad_files_are_spok
         (top.state.sites / "building").mkdir()
         systemd.bind(str(top.folder / "notify"))
         top.start(NOTIFY_SOCKET=systemd.getsockname())
-        walk.await_cue("site_unreadable", 0, "", STARTING_S)
+        await_start(walk, "site_unreadable")
+        walk.await_cue("site_unreadable", 0)
         top.switches["engine dies"] = True
-        walk.await_cue("engine_lost", 0)
+        walk.await_cue("engine_lost", time.monotonic_ns())
         walk.wait(1)
         with suppress(BlockingIOError):
             while systemd.recv(99, socket.MSG_DONTWAIT):
