@@ -35,6 +35,7 @@ REPORTED_PARTS = {
     "speech recogniser": ("recogniser_lost",),
     "voice": ("synthesiser_lost",),
     "recorder": ("recorder_lost",),
+    "reader": ("clerk_lost",),
     "thermometer": ("vitals_lost",),
     "map": ("site_unreadable",),
     "calibration": ("calibration_unusable",),

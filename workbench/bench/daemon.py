@@ -19,6 +19,7 @@ from device.cues.cue import Priority
 from device.cues.vibration import length_ms
 from device.daemon.board import Job
 from device.daemon.config import Recording
+from device.daemon.post import COMPILING_S
 from device.daemon.thinking import TROUBLES
 from device.site.store import load_site
 from firmware_bridge.audio import BUFFERS_S
@@ -50,7 +51,9 @@ def measure(data: Path) -> list[Measurement]:
 def under_load(site: Path, minutes: float) -> list[Measurement]:
     """Images are recorded too, which is the most that the daemon is ever asked to do."""
     with _running(site, Recording(limit_mb=200, images=True), is_probed=True) as walk:
-        ready_s = (walk.await_cue("ready", 0, "sound").t_ns - walk.top.started_ns) / SECOND_NS
+        walk.await_cue("battery", 0, "sound", COMPILING_S)
+        greeting = next(told for told in walk.told if told.cue.kind in ("ready", "partly_ready"))
+        ready_s = (greeting.t_ns - walk.top.started_ns) / SECOND_NS
         memory_mb, end_s, sample_s = list[float](), time.monotonic() + 60 * minutes, 0.0
 
         def is_over() -> bool:
@@ -71,7 +74,7 @@ def under_load(site: Path, minutes: float) -> list[Measurement]:
     _, early, _, late = np.array_split(memory_mb, 4)
     frames, soak = f"{len(frame_ms)} frames; {SOURCE}", f"{minutes:g} minutes; {SOURCE}"
     return [
-        Measurement("daemon: start to 'ready'", SOURCE, "s", ready_s),
+        Measurement(f"daemon: start to '{greeting.cue.kind}'", SOURCE, "s", ready_s),
         Measurement("daemon: depth frame to motor, median", frames, "ms", float(np.median(frame_ms))),
         Measurement("daemon: depth frame to motor, 99th centile", frames, "ms", float(np.percentile(frame_ms, 99))),
         *[

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from device.cues.cue import Cue, Priority, Pulse
+from device.cues.cue import Cue, Priority
 from device.daemon.config import State
 from device.daemon.drivers import Computer, Drivers
 from device.daemon.mailbox import Mailbox
@@ -159,8 +159,7 @@ class VirtualDrivers(Drivers):
             self._wires["told"].send(Told(time.monotonic_ns(), "engine", cue))
         # Few frames cause a warning, so a benchmark follows this pulse, which takes the same path, for every one.
         if is_probed and isinstance(message, CameraFrame):
-            pulse = Pulse("centre", 0, 1, 0.01)
-            outputs.append(Cue(message.t_ns, PROBE, "", (pulse,), Priority.PLACE, message.t_ns + 2 * SECOND_NS))
+            outputs.append(Cue(message.t_ns, "bear", "", PROBE, Priority.PLACE, message.t_ns + 2 * SECOND_NS))
         return outputs
 
 

@@ -58,7 +58,7 @@ class LiveWalk(Walk):
 
         if not self.until(found, limit_s):
             said = [told.cue.text or told.cue.kind for told in history if told.t_ns >= since_ns]
-            raise TimeoutError(f"{kind!r} was not played, but {said}; the daemon's journal:\n{self.top.journal}")
+            raise TimeoutError(f"{kind!r} was not played, but {said}; the journal ends:\n{self.top.journal[-3000:]}")
         return found()[0]
 
     def press(self, *buttons: int, seconds: float = 0.0) -> int:
@@ -144,7 +144,7 @@ class LiveWalk(Walk):
         for told in self.top.wires["told"].receive(0):
             if told.output == "engine":
                 self.decided.append(told)
-            elif told.cue.kind == PROBE:
+            elif told.cue.vibration == PROBE:
                 self.probes.append(told)
             else:
                 self.told.append(told)

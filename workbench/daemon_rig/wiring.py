@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from device.cues.cue import Cue
+from device.cues.cue import Cue, Pulse
 
 WIRES = ("camera", "body", "buttons", "microphone", "told")
-PROBE = "passing"  # the kind of the faint pulse with which a benchmark has the engine answer every frame
+PROBE = (Pulse("centre", 0, 1, 0.01),)  # the faint pattern with which a benchmark has the engine answer every frame
 
 Switch = Literal["camera unplugged", "i2c failing", "imu on i2c", "probed", "engine dies"]
 

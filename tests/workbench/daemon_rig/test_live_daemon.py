@@ -157,12 +157,15 @@ def test_every_fault_is_told_and_mends_itself(site):
 def test_the_watchdog_starves_while_the_engine_cannot_run_and_bad_files_are_spoken(site):
     with worn(site, Recording(limit_mb=0)) as walk, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
         top = walk.top
+        top.switches["probed"] = True  # with the carrying below, this keeps what only the benchmark uses in repair
         (top.state.sites / "building").unlink()
         (top.state.sites / "building").mkdir()
         systemd.bind(str(top.folder / "notify"))
         top.start(NOTIFY_SOCKET=systemd.getsockname())
         await_start(walk, "site_unreadable")
         walk.await_cue("site_unreadable", 0)
+        assert walk.until(lambda: walk.probes)
+        walk.carry_elsewhere()
         top.switches["engine dies"] = True
         walk.await_cue("engine_lost", time.monotonic_ns())
         walk.wait(1)
