@@ -5,6 +5,7 @@ from dataclasses import replace
 from device.cues.answers import ANSWERS
 from device.cues.cue import Cue, Priority, Row
 from device.cues.vibration import PATTERNS
+from device.cues.words import WORDS, named
 from device.settings import USUAL_WORDS_PER_MINUTE
 from firmware_bridge.readings import SECOND_NS
 
@@ -66,6 +67,9 @@ TABLE: dict[str, Row] = {
     "position_unknown": Row(
         FAULT, "I do not recognise this place. Walk on with your cane, and I will keep looking.", "fault", 10
     ),
+    "hemmed_in": Row(
+        FAULT, "I have no clear way from this spot. Walk on with your cane until I say stop.", "fault", 10
+    ),
     "by_map_alone": Row(FAULT, "I am guiding by the map alone. I cannot see obstacles.", "fault", 10),
     "way_back_lost": Row(FAULT, "I have lost the way back.", "fault", 10),
     "no_way_back": Row(FAULT, "I know no way back from here.", "fault", 10),
@@ -115,7 +119,7 @@ TABLE: dict[str, Row] = {
     **ANSWERS,
 }
 
-THE_START = "where you set out"
+THE_START = WORDS["the_start"]
 
 # The cues that are left to their vibration.
 _ROUTINE = {"halt", "turn_now", "walk_on", "walk_slowly", "body_steered", "ground_steered"}
@@ -139,7 +143,7 @@ SPOKEN_NS_PER_CHARACTER = 65_000_000
 
 def make_cue(kind: str, t_ns: int, **fields: object) -> Cue:
     row = TABLE[kind]
-    text, vibration = row.wording.format(**fields), PATTERNS[row.vibration.format(**fields)]
+    text, vibration = row.wording.format(**named(fields)), PATTERNS[row.vibration.format(**fields)]
     return Cue(t_ns, kind, text, vibration, row.priority, t_ns + round(row.expiry_s * SECOND_NS))
 
 

@@ -15,7 +15,7 @@ from device.guide.room import grazes
 from device.guide.route import Route, bearing, towards
 from device.guide.steering import straight_on
 from device.guide.terrain import Terrain
-from device.guide.wearer import Wearer
+from device.guide.wearer import STANDING_M_S, Wearer
 from device.site.model import Place
 from firmware_bridge.readings import SECOND_NS
 
@@ -45,7 +45,7 @@ class Journey:
         self._left_m = math.inf
         self._shut_door: Array | None = None
         self._no_way_since_ns: int | None = None
-        self._told_no_way = False
+        self._is_waiting = False
 
     @property
     def remaining_m(self) -> float | None:
@@ -56,6 +56,8 @@ class Journey:
 
     def update(self, wearer: Wearer) -> list[Cue]:
         pilot = self._pilot
+        if self._is_waiting:
+            return self._look_again(wearer)
         if self._needs_plan(wearer) and (cues := self._plan(wearer)):
             return cues
         is_standing = pilot.is_ready(wearer) or pilot.is_turning_on_the_spot
@@ -79,8 +81,20 @@ class Journey:
         if self._shut_door is None:
             self.arrived = self._pilot.is_ready(wearer)
             return self._pilot.settle(wearer)
-        was_told, self._told_no_way = self._told_no_way, True
-        return [] if was_told else self._pilot.say(make_cue("door_shut", wearer.t_ns))
+        return self._wait(make_cue("door_shut", wearer.t_ns))
+
+    def _wait(self, why: Cue) -> list[Cue]:
+        """The wearer is left to themselves, to open a door or get clear of a desk, until there is a way."""
+        self.route, self._is_waiting, self._left_m = None, True, math.inf
+        return self._pilot.say(why)
+
+    def _look_again(self, wearer: Wearer) -> list[Cue]:
+        is_moving = wearer.speed_m_s >= STANDING_M_S
+        if wearer.t_ns - self._planned_ns < (REPLAN_NS if is_moving else BLOCKED_NS):
+            return []
+        self._planned_ns, self._planned_halt = wearer.t_ns, -1
+        self._is_waiting = plan_route(self.terrain, wearer.position, self._goal) is None
+        return self._pilot.stop(wearer.t_ns) if is_moving and not self._is_waiting else []
 
     def _needs_plan(self, wearer: Wearer) -> bool:
         if self._via and self._left_m < PASSED_M:
@@ -90,7 +104,7 @@ class Journey:
         ready, since_ns = self._pilot.is_ready(wearer), wearer.t_ns - self._planned_ns
         if ready and self._planned_halt != self._pilot.halts:
             return True
-        if self.route is None or (self._shut_door is not None and ready):
+        if self.route is None:
             return ready and since_ns >= BLOCKED_NS
         return since_ns >= REPLAN_NS and self._is_spoilt(wearer, self.route)
 
@@ -112,7 +126,7 @@ class Journey:
         self.route, self._planned_ns, self._planned_halt = plan_route(terrain, start, self._goal), now_ns, pilot.halts
         self._shut_door = None
         if self.route:
-            self._no_way_since_ns, self._told_no_way = None, False
+            self._no_way_since_ns = None
         elif self._via:
             self._via.clear()  # the destination may have another way to it
             return self._plan(wearer)
@@ -120,7 +134,7 @@ class Journey:
             mapped = plan_route(terrain.as_mapped, start, self._goal)
             self.route = mapped and self._up_to_shut_door(start, mapped)
             if self.route is None:
-                return pilot.stop_if_moving(now_ns) or self._no_way(now_ns, "blocked" if mapped else "no_route")
+                return pilot.stop_if_moving(now_ns) or self._no_way(wearer, is_mapped=mapped is not None)
         before_m, self._left_m = self._left_m, self.route.corners(start)[-1].distance_m
         self._planned_left_m = np.arange(0, self._left_m + 0.05, 0.05)
         self._planned_room_m = terrain.clearance_at(self.route.points(start, self._left_m - self._planned_left_m))
@@ -140,10 +154,10 @@ class Journey:
                 return plan_route(self.terrain, start, before)
         return None
 
-    def _no_way(self, now_ns: int, kind: str) -> list[Cue]:
-        """Say so once, and keep looking: the way may clear."""
-        self._shut_door, self._no_way_since_ns = None, self._no_way_since_ns or now_ns
-        if self._told_no_way or now_ns - self._no_way_since_ns < BLOCKED_NS:
+    def _no_way(self, wearer: Wearer, is_mapped: bool) -> list[Cue]:
+        self._shut_door, self._no_way_since_ns = None, self._no_way_since_ns or wearer.t_ns
+        if wearer.t_ns - self._no_way_since_ns < BLOCKED_NS:
             return []
-        self._told_no_way = True
-        return self._pilot.say(make_cue(kind, now_ns, place=self._place.name))
+        is_hemmed_in = self.terrain.clearance_at(wearer.position) < SQUEEZE_M
+        kind = "hemmed_in" if is_hemmed_in else "blocked" if is_mapped else "no_route"
+        return self._wait(make_cue(kind, wearer.t_ns, place=self._place.name))

@@ -21,6 +21,7 @@ from device.settings import Settings
 from firmware_bridge.readings import SECOND_NS
 
 SMALL_STEP_M, SIDE_STEP_M, STEP_S = 0.35, 0.2, 0.6
+LONGEST_STEP_M = 0.5  # that anyone takes for a small one
 SLOW_M_S = 0.6
 CORNER_HUSH_S = 0.7
 REMINDER_NS = 4 * SECOND_NS
@@ -132,7 +133,10 @@ class Pilot:
         if aside_m is not None:
             return self._take_steps(wearer.t_ns, abs(aside_m) / SIDE_STEP_M, side_of(aside_m))
         if corner.distance_m < STEPPED_LEG_M and (route.on_last_leg or abs(corner.bend_rad) > TURN_RAD):
-            return self._take_steps(wearer.t_ns, corner.distance_m / SMALL_STEP_M, "centre")
+            steps = round(corner.distance_m / SMALL_STEP_M)
+            while steps > 1 and grazes(straight_on(wearer, LONGEST_STEP_M * steps + 0.1), terrain):
+                steps -= 1
+            return self._take_steps(wearer.t_ns, steps, "centre")
         distance_m = route.next_turn(wearer.position).distance_m
         self.phase, self._moved_ns, self._slowed = Phase.WALKING, wearer.t_ns, narrow or distance_m < 3
         kind = "walk_slowly" if self._slowed else "walk" if distance_m > SPOKEN_LEG_M else "walk_on"

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -97,6 +99,13 @@ def test_a_door_that_is_shut_today_is_walked_up_to_and_passed_once_it_opens(site
     assert walk.run(15) == []
     assert arrives(walk.add())
     assert not walk.walker.bumps
+
+
+def test_someone_who_stands_where_the_site_has_furniture_moves_clear_by_cane_and_is_then_led():
+    desk = Thing("desk", (Box(START.real, START.imag, 0.6, 0.4, 0, 0.7, Material("wood")),))
+    walk = set_out(site_of(replace(BUILDING, movables=(*BUILDING.movables, desk))))
+    assert walk.run(40, until=["stop"]) == ["hemmed_in", "stop"]
+    assert arrives(walk)
 
 
 @pytest.mark.parametrize(("request_", "answer"), [("cancel", "cancelled"), ("pause", "paused")])
