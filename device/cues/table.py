@@ -24,6 +24,7 @@ TABLE: dict[str, Row] = {
     "stairs_up": Row(COLLISION, "Stairs up {where}.", "stairs_up {motor}", 1.5),
     "glass_stop": Row(COLLISION, "Stop. Glass {where}.", "stop, body {motor}", 1.5),
     "glass": Row(COLLISION, "Glass {where}.", "body {motor}", 1.5),
+    "head_steered": Row(HEAD, "Mind your head.", "head {motor}", 1.5),
     "body_steered": Row(COLLISION, "Obstacle {where}.", "body {motor}", 1.0),
     "ground_steered": Row(COLLISION, "Low obstacle {where}.", "ground {motor}", 1.0),
     "stop": Row(COLLISION, "Stop.", "stop", 1.5),
@@ -138,7 +139,7 @@ IN_PLACE_OF_VIBRATION = {
     }.items()
 }
 
-SPOKEN_NS_PER_CHARACTER = 65_000_000
+SPOKEN_NS, SPOKEN_NS_PER_CHARACTER = 200_000_000, 60_500_000  # a line fitted to the standard voice
 
 
 def make_cue(kind: str, t_ns: int, **fields: object) -> Cue:
@@ -161,5 +162,5 @@ def stops_the_wearer(cue: Cue) -> bool:
 
 def speaking_ns(cue: Cue, words_per_minute: int = USUAL_WORDS_PER_MINUTE) -> int:
     """About how long the cue takes to say, for those who have no voice at hand."""
-    usual_ns = SECOND_NS // 4 + SPOKEN_NS_PER_CHARACTER * len(cue.text) if cue.text else 0
+    usual_ns = SPOKEN_NS + SPOKEN_NS_PER_CHARACTER * len(cue.text) if cue.text else 0
     return usual_ns * USUAL_WORDS_PER_MINUTE // words_per_minute

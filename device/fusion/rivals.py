@@ -86,7 +86,15 @@ class Rivals:
         for rival in self.ranked:
             rival.score -= excess
         self.ranked = [rival for rival in self.ranked if rival.score > -1][:MOST_RIVALS]
-        self.settled = bool(self.ranked) and _has_won(*self.ranked)
+        self.settled = bool(self.ranked) and self._has_won(*self.ranked)
+
+    def _has_won(self, leader: Rival, *others: Rival) -> bool:
+        elsewhere = [other for other in others if not leader.placing.near(other.placing, SAME_M, SAME_RAD)]
+        # Light may favour the wrong one of two places that both fit a view, however long it is looked at.
+        if not self.settled and any(other.last_view == self._views for other in elsewhere):
+            return False
+        is_ahead = leader.score >= max([0.0, *(other.score for other in elsewhere)]) + WINNING_MARGIN
+        return leader.confirmed and leader.doubt < MOST_DOUBT and is_ahead
 
     def _weigh(self, motion: Motion, fixes: tuple[Fix, ...]) -> None:
         self._repeats += 1
@@ -131,11 +139,6 @@ class Rivals:
             rival.score += worth * strength
         else:
             rival.score -= strength * (rival.contradictions - 1) / 2
-
-
-def _has_won(leader: Rival, *others: Rival) -> bool:
-    elsewhere = [other.score for other in others if not leader.placing.near(other.placing, SAME_M, SAME_RAD)]
-    return leader.confirmed and leader.doubt < MOST_DOUBT and leader.score >= max([0.0, *elsewhere]) + WINNING_MARGIN
 
 
 def _points(fix: Fix) -> float:

@@ -26,7 +26,7 @@ SLOW_M_S = 0.6
 CORNER_HUSH_S = 0.7
 REMINDER_NS = 4 * SECOND_NS
 MOST_REPEATS = 2  # of a stop; whoever walks on after that means to
-SPOKEN_LEG_M = 7.0
+SPOKEN_LEG_M = 10.0  # a shorter one is soon followed by the news of its turn
 
 
 class Phase(Enum):
@@ -45,6 +45,7 @@ class Pilot:
         self._turn: Turn | None = None
         self._settled_ns = self._still_by_ns = self._moved_ns = self._motors_free_ns = self._ear_free_ns = 0
         self._slowed = False
+        self._is_under_way = False  # since the wearer was last told anything but an instruction
         self._corrections = self._repeats = 0
 
     @property
@@ -71,6 +72,7 @@ class Pilot:
         if cue.priority <= Priority.TURN:
             queued_ns = self._ear_free_ns if cue.priority >= Priority.FAULT else 0
             self._ear_free_ns = max(self._ear_free_ns, max(queued_ns, cue.t_ns) + self._speaking_ns(cue))
+        self._is_under_way &= cue.priority not in (Priority.FAULT, Priority.TURN)
         if stops_the_wearer(cue):
             self._expect_still(cue.t_ns, 0.4 * self.habits.speed_m_s)
 
@@ -139,6 +141,7 @@ class Pilot:
             return self._take_steps(wearer.t_ns, steps, "centre")
         distance_m = route.next_turn(wearer.position).distance_m
         self.phase, self._moved_ns, self._slowed = Phase.WALKING, wearer.t_ns, narrow or distance_m < 3
+        self._is_under_way = True
         kind = "walk_slowly" if self._slowed else "walk" if distance_m > SPOKEN_LEG_M else "walk_on"
         return [make_cue(kind, wearer.t_ns, distance=distance_words(distance_m, self.settings))]
 
@@ -162,7 +165,8 @@ class Pilot:
         told = self.announced
         is_expected = told and math.dist(told.position, wearer.position) < 2.5 and told.bend_rad * angle_rad > 0
         # A buzz alone asks for no more than a right angle, and its end is signalled.
-        kind = "turn_now" if is_expected and abs(angle_rad) < 2.0 else "turn"
+        is_lining_up = self._is_under_way and not on_the_move
+        kind = "turn_now" if (is_expected or is_lining_up) and abs(angle_rad) < 2.0 else "turn"
         return [make_cue(kind, wearer.t_ns, direction=turn_words(angle_rad, self.settings), side=side_of(angle_rad))]
 
     def _watch_turn(self, wearer: Wearer, turn: Turn) -> list[Cue]:

@@ -122,7 +122,7 @@ class Warnings:
         is_coming = (is_moving or is_drop) and gap_m <= NOTICE_S * max(speed, 0.5)
         if told or not (is_coming and is_steady) or hazard.distance_m > situation.range_m:
             return None
-        return "_steered" if situation.steered and hazard.kind in ("body", "ground") else ""
+        return "_steered" if situation.steered and hazard.kind in ("head", "body", "ground") else ""
 
 
 def way_round(motion: Motion, live: Grid, hazards_towards: Callable[[float], list[Hazard]]) -> list[Cue]:

@@ -181,3 +181,10 @@ def test_fixes_are_asked_for_less_when_sure_and_least_when_still(found):
 def test_an_answer_to_no_request_is_ignored(wearer):
     wearer.fusion.add(FixResult(5, (Fix(HERE, 0.03, 0.005, 99, True),)))
     assert wearer.fusion.belief(wearer.motion) is None
+
+
+def test_a_twin_that_looks_better_from_one_spot_does_not_win_without_another_view(wearer):
+    wearer.go(1, TWIN, evidence=(8,), speed=0.7)
+    wearer.go(0.6, TWIN, HERE, evidence=(17, 10), speed=0.7)
+    assert not ever_sure(wearer.go(1.2, TWIN, HERE, evidence=(17, 10)) + wearer.go(1.2, TWIN, evidence=(20,)))
+    assert sure_of(wearer.go(6, HERE, speed=0.7)[-1], HERE)
