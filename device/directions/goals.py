@@ -1,0 +1,65 @@
+"""Which of the things that are mentioned is the goal. It may be told first, last or in passing."""
+
+from dataclasses import dataclass, replace
+
+from device.directions.clues import NAMED, Clue, Directions
+
+GOES_ON = 1.3  # taken off a thing's weight when the way is told to go on after it
+
+
+@dataclass(frozen=True, slots=True)
+class Errand:
+    goal: Clue
+    directions: Directions  # without the goal
+    told_first: int  # how many clues of the last leg come before the goal
+
+
+def errand_of(directions: Directions) -> Errand | None:
+    """Chosen from the words alone: were the plan consulted, a goal that it lacks would give way to a landmark."""
+    final = max((leg for leg, turn in enumerate(directions.turns, 1) if turn.doubt is None), default=0)
+    told = [(leg, index, clue) for leg, clues in enumerate(directions.clues) for index, clue in enumerate(clues)]
+    weights = {}
+    for order, (leg, index, clue) in enumerate(told):
+        is_topic = clue.noun in NAMED and clue.role == "subject"
+        later = [other for _, _, other in told[order + 1 :] if other.joint == "new"]
+        goes_on = any(other.weight and other.noun not in ("door", "it") and other.role != "at" for other in later)
+        goes_on |= any(other.weight > 2 for other in later) or (leg < len(directions.turns) and not is_topic)
+        is_passed = clue.role != "subject" and clue.weight < 2 and any(other.role == "pass" and other.noun == "junction" for other in later) and clue.noun == "junction"
+        if clue.weight and (is_topic or (leg >= final and not is_passed)):
+            is_opening = is_topic and not any(other.noun in NAMED or other.weight for _, _, other in told[:order])
+            weights[leg, index] = clue.weight - GOES_ON * (goes_on and not (is_opening and not clue.side)) + order / 1000
+    if not weights:
+        return _at_last_turn(directions)
+    leg, index = max(weights, key=weights.__getitem__)
+    return _with_goal(directions, leg, index)
+
+
+def _at_last_turn(directions: Directions) -> Errand | None:
+    """As in "you want the second turning on the right; stop there"."""
+    if not (directions.stops and directions.turns and (turn := directions.turns[-1]).nth):
+        return None
+    *earlier, before, after = directions.clues
+    shorter = replace(directions, turns=directions.turns[:-1], clues=(*earlier, before + after))
+    goal = Clue("junction", "subject", side=turn.side, nth=turn.nth)
+    return Errand(goal, shorter, len(before)) if all(clue.joint != "new" for clue in after) else None
+
+
+def _with_goal(directions: Directions, leg: int, index: int) -> Errand:
+    goal = chosen = directions.clues[leg][index]
+    kept: list[list[Clue]] = [[] for _ in directions.clues]
+    told_first = None
+    for at, clues in enumerate(directions.clues):
+        is_last = at == len(directions.turns)
+        for clue in clues:
+            is_same = clue is chosen or (clue.noun == goal.noun in NAMED and clue.places == goal.places and clue.weight)
+            is_its_door = clue.noun in ("door", "it") and clue.weight and goal.noun not in ("junction", "end")
+            if not (is_same or (is_last and is_its_door)):
+                kept[at].append(clue)
+            elif is_last:
+                goal = replace(goal, side=clue.side or goal.side, nth=clue.nth or goal.nth, variety=goal.variety or clue.variety)
+                told_first = len(kept[at]) if told_first is None or clue.nth else told_first
+    turns = directions.turns
+    if not (chosen.noun in NAMED and chosen.role == "subject"):  # doubtful turns after it were none
+        turns, kept[leg:] = turns[:leg], [[clue for clues in kept[leg:] for clue in clues]]
+    rest = replace(directions, turns=turns, clues=tuple(map(tuple, kept)))
+    return Errand(goal, rest, len(kept[-1]) if told_first is None else told_first)

@@ -1,0 +1,157 @@
+"""Text, typed or dictated, as a row of tagged phrases. Words that say nothing about the way are left out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from device.directions.phrases import DOUBT_BEFORE, HARMLESS, NAME_ENDINGS, PHRASES, TOO_FAR, UNITS_M
+from device.directions.way import Side
+from device.site.model import Place
+from device.voice.names import SMALL, TENS, looser_forms, spoken_forms
+from device.voice.phrases import KINDS, PLACE_WORDS
+
+_PHRASES = [(tag, value, re.compile(f"(?:{pattern})(?= |$)")) for tag, value, pattern in PHRASES]
+_UNIT = re.compile(f"(?:or so |more |odd |good |of |short )?({'|'.join(UNITS_M)})s?(?= |$)")
+_SHORT_FORMS = {"'s": " is", "'re": " are", "'ll": " will", "'ve": " have"}
+_VALUES = {word: value for value, word in enumerate(SMALL)} | {word: 10 * value for value, word in enumerate(TENS, 2)}
+_VALUES |= {"dozen": 12, "couple": 2, "both": 2, "few": 4}
+_CORRECTED = ("side", "aside", "to side", "ordinal", "place", "distance", "number", "stairs", "lift")
+_COMMON_PLACES = {*PLACE_WORDS, *KINDS[0]} - HARMLESS
+LONGEST_NAME = 8  # words
+CORRECTION_REACH = 6  # phrases
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    tag: str
+    value: str = ""
+    amount: float = 0.0  # metres, a number, or the doubt that a "right" is a turn
+    places: frozenset[Place] = frozenset()
+    side: Side | None = None
+    nth: int = 0
+    count: int = 1
+
+
+class Names:
+    """Spaces are ignored, as dictation may write "cloak room"."""
+
+    def __init__(self, places: Iterable[Place]) -> None:
+        exact, loose = defaultdict[str, set[Place]](set), defaultdict[str, set[Place]](set)
+        for place in places:
+            for form in (form for name in (place.name, *place.aliases) for form in spoken_forms(name)):
+                form = form[1:] if form[:-1][:1] == ("the",) else form
+                exact[_key(form)].add(place)
+                bare = [form[:-1]] if form[-1] in NAME_ENDINGS and form[:-1] and not _longest(" ".join(form[:-1]), True) else []
+                for looser in (*looser_forms(form), *bare, (*form, "room")):
+                    loose[_key(looser)].add(place)
+            for form in spoken_forms(place.kind):
+                for kind in (_key(form), f"{_key(form)}s"):
+                    loose[kind].add(place)
+        self._owners = {key: frozenset(owners) for key, owners in (loose | exact).items()}
+
+    def leading(self, words: list[str]) -> tuple[int, frozenset[Place]]:
+        """How many of the words are a name, and whose."""
+        counts = range(min(len(words), LONGEST_NAME), 0, -1)
+        return next(((n, self._owners[key]) for n in counts if (key := _key(words[:n])) in self._owners), (0, frozenset()))
+
+
+def tokens_of(text: str, names: Names) -> list[Token]:
+    words, found, previous = _words(text), list[Token](), ""
+    while words:
+        count, token = _next_token(words, names, previous)
+        if token and token.tag != "filler":
+            found.append(token)
+        previous, words = words[count - 1] if not token or token.tag == "the" else "", words[count:]
+    return _corrected(found)
+
+
+def _key(words: Iterable[str]) -> str:
+    return "".join(words).replace("'s", "is")
+
+
+def _words(text: str) -> list[str]:
+    words = []
+    for sentence in re.split(r"[!?]|\.(?!\d)", re.sub(r"(?i)\b(dr|mrs?|ms|prof|st)\.", r"\1", text)):
+        clauses = (next(iter(spoken_forms(clause)), ()) for clause in re.split(r"[,;:()\u2013\u2014]| - ", sentence))
+        said = " , ".join(" ".join(clause) for clause in clauses if clause)
+        said = re.sub("|".join(f"{short}\\b" for short in _SHORT_FORMS), lambda short: _SHORT_FORMS[short[0]], said)
+        if warning := re.search(TOO_FAR, said):  # "if you reach the stairs, you have gone too far" is no step
+            is_denied = said[: warning.start()].endswith("not ")
+            said = said if is_denied else said[: max(said.rfind("if ", 0, warning.start()), 0) or _cut(said, warning)]
+        words += [*said.split(), "."] if said else []
+    return words
+
+
+def _cut(said: str, warning: re.Match[str]) -> int:
+    return warning.start() if " if " in said[warning.end() :] else 0
+
+
+def _longest(rest: str, whole: bool = False) -> tuple[int, Token] | None:
+    """The longest phrase that `rest` begins with, and its length in words."""
+    best: tuple[int, Token] | None = None
+    for tag, value, pattern in _PHRASES:
+        if (match := pattern.match(rest)) and (not whole or match[0] == rest):
+            count = len(match[0].split())
+            if best is None or count > best[0]:
+                best = count, Token(tag, next(filter(None, match.groupdict().values()), value))
+    return best
+
+
+def _next_token(words: list[str], names: Names, previous: str) -> tuple[int, Token | None]:
+    count, token = _longest(" ".join(words)) or (0, Token(""))
+    named, places = names.leading(words)
+    if named > count or (named and named == count and token.tag not in ("stairs", "lift", "leave")):
+        return named, Token("place", places=places)
+    if token.tag in ("stairs", "lift") or (named and previous == "the"):
+        return count, Token(token.tag if token.tag != "leave" else "place", places=places)
+    if token.tag in ("number", "one"):
+        amount = _amount(words[:count])
+        if unit := _UNIT.match(" ".join(words[count:])):
+            return count + len(unit[0].split()), Token("distance", amount=amount * UNITS_M[unit[1]])
+        return count, Token(token.tag, amount=amount)
+    if token == Token("side", "right") and words[count] in DOUBT_BEFORE:
+        return count, Token("side", "right", amount=DOUBT_BEFORE[words[count]])
+    is_noun = previous == "the" and words[0] not in HARMLESS
+    if (not count and (is_noun or words[0] in _COMMON_PLACES)) or (is_noun and token.tag == "leave"):
+        return 1 + (words[1] in NAME_ENDINGS), Token("place")  # one that the site lacks
+    if not count and words[1] in NAME_ENDINGS and words[0] not in HARMLESS and words[0] not in ("that", "this"):
+        return 2, Token("place")
+    return (count, token) if count else (1, None)
+
+
+def _amount(words: list[str]) -> float:
+    """Of "ten fifteen", which is a rough range, the last."""
+    hundreds, rest = 0, 0
+    for word in (word for word in words if word != "and"):
+        if word == "hundred":
+            hundreds, rest = 100 * max(rest, 1), 0
+        else:
+            rest = _VALUES[word] + (rest if rest >= 20 and rest % 10 == 0 and _VALUES[word] < 10 else 0)
+    return hundreds + rest
+
+
+def _corrected(tokens: list[Token]) -> list[Token]:
+    """In "first left, sorry, second", what follows the apology overwrites its like before it."""
+    kept, rest = list[Token](), tokens[::-1]
+    while rest:
+        token = rest.pop()
+        if token.tag != "sorry":
+            kept.append(token)
+            continue
+        reach = range(len(kept) - 1, max(len(kept) - 1 - CORRECTION_REACH, -1), -1)
+        for ahead in range(len(rest) - 1, -1, -1):
+            fix = rest[ahead]
+            like = next((at for at in reach if fix.tag in _CORRECTED and _is_like(kept[at], fix)), None)
+            if like is not None:
+                kept[like] = Token(kept[like].tag, fix.value, 0.0 if "side" in fix.tag else fix.amount, fix.places)
+                del rest[ahead:]
+                while kept[-1] == Token("break"):
+                    kept.pop()
+            elif fix.tag not in ("sorry", "the", "a", "turn", "go", "it is", "break") or (fix.tag == "break" and len(rest) - ahead > 4):
+                break
+    return kept
+
+
+def _is_like(said: Token, fix: Token) -> bool:
+    return said.tag == fix.tag or ("side" in said.tag and "side" in fix.tag)
