@@ -22,26 +22,36 @@ def errand_of(directions: Directions) -> Errand | None:
     for order, (leg, index, clue) in enumerate(told):
         is_topic = clue.noun in NAMED and clue.role == "subject"
         later = [other for _, _, other in told[order + 1 :] if other.joint == "new"]
-        goes_on = any(other.weight and other.noun not in ("door", "it") and other.role != "at" for other in later)
+        goes_on = any(other.weight and other.noun not in ("door", "it") and other.role in ("to", "subject") for other in later)
         goes_on |= any(other.weight > 2 for other in later) or (leg < len(directions.turns) and not is_topic)
         is_passed = clue.role != "subject" and clue.weight < 2 and any(other.role == "pass" and other.noun == "junction" for other in later) and clue.noun == "junction"
         if clue.weight and (is_topic or (leg >= final and not is_passed)):
             is_opening = is_topic and not any(other.noun in NAMED or other.weight for _, _, other in told[:order])
-            weights[leg, index] = clue.weight - GOES_ON * (goes_on and not (is_opening and not clue.side)) + order / 1000
+            is_on_the_way = bool(clue.side) and leg < final
+            weights[leg, index] = clue.weight - GOES_ON * ((goes_on and not (is_opening and not clue.side)) + is_on_the_way) + order / 1000
     if not weights:
-        return _at_last_turn(directions)
+        return _at_last_turn(directions) or _at_distance(directions) if directions.stops else None
     leg, index = max(weights, key=weights.__getitem__)
     return _with_goal(directions, leg, index)
 
 
 def _at_last_turn(directions: Directions) -> Errand | None:
     """As in "you want the second turning on the right; stop there"."""
-    if not (directions.stops and directions.turns and (turn := directions.turns[-1]).nth):
+    if not (directions.turns and (turn := directions.turns[-1]).nth):
         return None
     *earlier, before, after = directions.clues
     shorter = replace(directions, turns=directions.turns[:-1], clues=(*earlier, before + after))
     goal = Clue("junction", "subject", side=turn.side, nth=turn.nth)
-    return Errand(goal, shorter, len(before)) if all(clue.joint != "new" for clue in after) else None
+    is_all_told = all(clue.joint != "new" for clue in after) and all(clue.role != "subject" for clue in before)
+    return Errand(goal, shorter, len(before)) if is_all_told else None
+
+
+def _at_distance(directions: Directions) -> Errand | None:
+    """As in "go ten metres and stop"."""
+    last = directions.clues[-1]
+    if sum(clue.variety == "distance" for clue in last) != 1 or last[-1].variety != "distance":
+        return None
+    return Errand(last[-1], replace(directions, clues=(*directions.clues[:-1], last[:-1])), len(last) - 1)
 
 
 def _with_goal(directions: Directions, leg: int, index: int) -> Errand:

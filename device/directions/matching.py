@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from device.directions.clues import Clue, Turn
+from device.directions.clues import NAMED, Clue, Turn
 from device.directions.corridors import Corridors
 from device.directions.fit import LOOSE, NO_FIT, SKIPPED, leg_cost, naming_cost
 from device.directions.goals import Errand
@@ -14,6 +14,7 @@ from device.directions.way import Side
 
 WORST_FIT = 3.6
 UNTOLD_BEND = 1.5  # following the corridor round where it leaves no choice
+SHORTEST_SHARE = 0.75  # of a distance that is told, where the corridor ends before it
 MOST_STATES = 300
 
 
@@ -62,11 +63,16 @@ def _endings(errand: Errand, state: _State) -> Iterator[tuple[float, Leg]]:
         goal, clues, told_first, extra = replace(goal, side=turns[-1].side), clues + after, len(clues), SKIPPED
     elif state.turn < len(turns):
         return
-    for sight in state.stretch.sights:
-        naming = naming_cost(goal, sight, state.stretch)
-        if naming < NO_FIT and (sight.side == goal.side or not extra) and (sight.along_m > 0.5 or goal.noun == "place" or sight.side == "ahead" and not sight.exits):
-            cost = 2 * naming if goal.noun == "place" else naming
-            yield extra + cost + leg_cost(clues, goal, sight, state.stretch, told_first), Leg(state.stretch, sight, sight.side, clues)
+    stretch = state.stretch
+    if goal.noun == "distance" and (spot := stretch.spot(goal.distance_m)).along_m > SHORTEST_SHARE * goal.distance_m:
+        yield leg_cost(clues, Clue("end", "at"), spot, stretch, told_first), Leg(stretch, spot, "ahead", clues)
+    for sight in stretch.sights if goal.noun != "distance" else ():
+        is_underfoot = sight.along_m < 0.5 and goal.noun not in NAMED
+        # "The next door", with no side, is tried on each.
+        sided = replace(goal, side=goal.side or sight.side) if goal.noun == "door" else goal
+        if (naming := naming_cost(goal, sight, stretch)) < NO_FIT and not is_underfoot and not (extra and naming):
+            cost = extra + naming + leg_cost(clues, sided, sight, stretch, told_first)
+            yield cost, Leg(stretch, sight, sight.side, clues)
 
 
 def _moves(errand: Errand, state: _State, corridors: Corridors) -> Iterator[tuple[float, _State]]:

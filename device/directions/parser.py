@@ -92,6 +92,8 @@ class _Parser:
         elif tag == "to the end":
             self._role, self._joint = "to", "new"
             self._thing(Token("end"))
+        elif tag == "all the way":
+            self._add(Clue("end", "towards", weight=0.5))
         elif tag == "pass it" and clues and self._subject is None:
             clues[-1] = replace(clues[-1], role="pass", weight=0.0) if clues[-1].role != "after" else clues[-1]
         elif tag in ("leave", "away") and self._next() in NOUNS:
@@ -108,13 +110,14 @@ class _Parser:
 
     def _side(self, token: Token) -> None:
         side, clues = cast(Side, token.value), self.clues[-1]
-        is_bare = token.tag in ("side", "a side") or (token.tag == "to side" and self.last in ("go", "turn"))
+        is_unowned = self.last in ("go", "turn", "start", "leave") or (self.last in ("and", "then") and self._subject is None)
+        is_bare = token.tag in ("side", "a side") or (token.tag == "to side" and is_unowned)
         if self.last in ("corner turn", "bend", "follow round") and side != "ahead" and (clues or self.turns):
             if clues:
                 clues[-1] = replace(clues[-1], side=side)
             else:
                 self._turn(replace(self._undone_turn(), side=side))
-        elif self._is_denied and is_bare or (token.tag == "a side" and self._role == "pass"):
+        elif self._is_denied and is_bare or (token.tag == "a side" and "pass" in (self._role, self._listed) and not self._is_turning and self.last != "break"):
             self._thing(Token("junction", side=side))
         elif token.amount and not self._is_turning:
             self._right_or_emphasis(token.amount)
@@ -130,9 +133,12 @@ class _Parser:
     def _right_or_emphasis(self, doubt: float) -> None:
         """It is a turn in "right at the corner", and none in "it is right at the end" or "right, so"."""
         follows_pause = self._next() in ("break", "period")
-        is_opening = self.last == "start" and follows_pause and self._next("break", "period") not in ("then", "side")
+        if self.last == "start" and follows_pause and self._next("break", "period") not in ("then", "and", "side"):
+            doubt = HARDLY
+        elif self._next() in ("after", "before") and self._next("after", "before", "break", *NOUNS) in ("turn", "see"):
+            return
         is_said_of = self.last in ("is", "it is", "you are", "stop") or self._subject is not None
-        if follows_pause and not is_opening or not (follows_pause or is_said_of):
+        if follows_pause or not is_said_of:
             self._turn(Turn("right", doubt=doubt))
 
     def _unsided_turn(self, tag: str) -> None:
@@ -169,7 +175,7 @@ class _Parser:
             noun = "junction" if self._is_turning or follows_junction else "door"
             side = side or (earlier[0].side if follows_junction else None)
         role = self._role_of(token, noun)
-        is_taken = self._is_turning or (token.nth and token.side and self._role in ("", "subject") and role != "pass")
+        is_taken = self._is_turning or (token.nth and (token.side or self.last == "but") and self._role in ("", "subject") and role != "pass")
         if noun == "junction" and is_taken and not self._is_denied and side != "ahead":
             self._turn(Turn(side, token.nth, at_bend=token.value == "corner"))
             return

@@ -5,7 +5,7 @@ from device.voice.names import SMALL, TENS
 _SIDE = "(?:left|right)"
 _HAND = f"(?P<value>{_SIDE})(?: ?hand)?(?: side| wall)?"
 _HALL = "(?:corridors?|hall ?ways?|halls?|passage ?ways?|passages?|aisles?)"
-_THIS_HALL = f"(?:the|this|that)(?: same| main| long| short| little)? (?:{_HALL}|one|bit|stretch|way)"
+_THIS_HALL = f"(?:(?:the|this|that)(?: same| main| long| short| little)? (?:{_HALL}|bit|stretch|way)|this one|that one)"
 _BENDS = "(?:bends?|turns?|curves?|swings?|goes (?:a?round)|doglegs?|veers?)"
 _UNTIL = "(?:until|till|til|'til|when|where)"
 _CANNOT = "(?:can't|cannot|can not|can)"
@@ -30,7 +30,8 @@ PHRASES = (
     ("filler", "", "(?:one|a|just a|wait a) (?:second|moment|minute)|first of all|at first|first off"),
     ("filler", "", f"(?:you )?{_CANNOT} miss (?:it|them)|(?:don't|do not) worry|no (?:problem|worries|turns|turning)"),
     ("filler", "", f"(?:(?:down|along|up|on|in|into|onto|of|through|to) )?{_THIS_HALL}|(?:down|along) a {_HALL}"),
-    ("filler", "", "(?:all |the whole |all the )(?:the )?way|the (?:same|whole|other side of you)|to (?:go|be|get)"),
+    ("filler", "", f"a (?:long|short|straight|blank|bare) {_HALL}|(?:mind|watch) (?:the|your) (?:top |first )?step"),
+    ("filler", "", "the (?:same|whole|other side of you)|to (?:go|be|get)"),
     ("filler", "", "not (?:that |very |too |much )?(?:far|long|further)|(?:on|from) here|let me (?:see|think)"),
     ("filler", "", "(?:left|right) or (?:left|right)|(?:the|this) (?:building|floor|time|rest|lot|thing|trick)"),
     ("filler", "", "(?:don't|do not) (?:go|walk|head|take|use|fall)(?: down| up| in| into)? (?:them|those|there|in)"),
@@ -53,6 +54,8 @@ PHRASES = (
     ("end", "", f"(?:it|{_THIS_HALL}) (?:just )?(?:ends|stops|finishes|runs out|comes to an end)"),
     ("end", "", f"you run out(?: of (?:{_HALL}|floor|room))?|you (?:have|are forced) to (?:turn|stop)"),
     ("end", "", f"you {_CANNOT} (?:go|walk|carry on|keep going)(?: straight)?(?: on)?(?: any ?(?:further|farther|more))?"),
+    ("all the way", "", "(?:all the|the whole) way"),
+    ("end", "", "you (?:can only|have to|must) (?:go|turn) (?:left or right|right or left)"),
     ("to the end", "", "as far as (?:you can|it goes|it will go|possible)(?: go)?|the (?:whole|full|entire) length"),
     ("junction", "tee", f"(?:t|tee|tea)(?: junction| intersection)?|fork|(?:it|{_THIS_HALL}) (?:splits|forks|tees)"),
     ("junction", "cross", "cross ?roads?|four way(?: junction| intersection| crossing)?"),
@@ -68,6 +71,9 @@ PHRASES = (
     ("door", "shut", "(?:shut|closed) (?:doors?|ones?)"),
     ("door", "", "doors?|doorways?|rooms?|entrance"),
     ("one", "", "one"),
+    ("next one", "", "one after (?:that|it)"),
+    ("sides", "", f"(?P<value>{_SIDE})s"),
+    ("twice", "", "twice"),
     ("ordinal", "", f"(?P<value>{'|'.join(sorted(ORDINALS, key=len, reverse=True))})"),
     ("number", "", f"(?P<value>{_NUMBER}(?:(?: |(?<=hundred) and ){_NUMBER})*|couple|few|both)"),
     ("aside", "", f"(?:on|at) (?:the|your) {_HAND}|(?:off )?to your {_HAND.replace('value', 'value2')}"),
@@ -88,7 +94,7 @@ PHRASES = (
     ("away", "", "away from|(?:with )?your back to"),
     ("towards", "", "towards?"),
     ("at", "", "at"),
-    ("to", "", "to|as far as|reach(?:ed)?|hit|come to|get to"),
+    ("to", "", "to|as far as|reach(?:ed)?|hit|come to|get to|(?:head|make|aim) for"),
     ("until", "", _UNTIL),
     ("into", "", "into|in to"),
     ("see", "", "there is|there are|there will be|see|notice|you will have|you have got"),
@@ -105,9 +111,9 @@ PHRASES = (
 
 # The doubt that a bare "right" is a turn, by the word after it: it may mean "exactly", "all the way" or "well".
 PROBABLY, PERHAPS, HARDLY = -1.2, -0.4, 1.2
-DOUBT_BEFORE = dict.fromkeys([",", ".", "at"], PROBABLY)
-DOUBT_BEFORE |= dict.fromkeys("after before by past where here there down along up into round around".split(), PERHAPS)
-DOUBT_BEFORE |= dict.fromkeys("to on in next opposite beside across near through ahead behind over".split(), HARDLY)
+DOUBT_BEFORE = dict.fromkeys([",", ".", "at", "after", "before"], PROBABLY)
+DOUBT_BEFORE |= dict.fromkeys("by past where here there into round around".split(), PERHAPS)
+DOUBT_BEFORE |= dict.fromkeys("to down along up on in next opposite beside across near through ahead behind over".split(), HARDLY)
 DOUBT_BEFORE |= dict.fromkeys("away outside now so okay ok well you".split(), HARDLY)
 # After "the", these name no landmark.
 HARMLESS = frozenset(

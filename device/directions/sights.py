@@ -2,6 +2,9 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
 
 from device.directions.way import Kind, Point, Side
 from device.geometry import wrap_angle
@@ -34,6 +37,12 @@ class Stretch:
     @property
     def end(self) -> Sight:
         return next(sight for sight in self.sights if sight.is_last)
+
+    def spot(self, along_m: float) -> Sight:
+        """So far along, or at the end if that comes first."""
+        corners_m = np.cumsum([0, *(math.dist(*leg) for leg in pairwise(self.corners))])
+        x, y = (float(np.interp(along_m, corners_m, axis)) for axis in zip(*self.corners, strict=True))
+        return Sight("spot", min(along_m, self.end.along_m), "ahead", (x, y))
 
 
 def side_of(angle_rad: float) -> Side:

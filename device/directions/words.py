@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import dropwhile, takewhile
 
 from device.directions.phrases import DOUBT_BEFORE, HARMLESS, NAME_ENDINGS, PHRASES, TOO_FAR, UNITS_M
 from device.directions.way import Side
@@ -18,6 +19,8 @@ _VALUES = {word: value for value, word in enumerate(SMALL)} | {word: 10 * value 
 _VALUES |= {"dozen": 12, "couple": 2, "both": 2, "few": 4}
 _CORRECTED = ("side", "aside", "to side", "ordinal", "place", "distance", "number", "stairs", "lift")
 _COMMON_PLACES = {*PLACE_WORDS, *KINDS[0]} - HARMLESS
+_BEFORE_CORRECTION = ("sorry", "break", "the", "a", "turn", "go", "it is")
+_NEW_THOUGHT = ("and", "then", "is", "it is", "go", "turn")
 LONGEST_NAME = 8  # words
 CORRECTION_REACH = 6  # phrases
 
@@ -133,25 +136,21 @@ def _amount(words: list[str]) -> float:
 
 def _corrected(tokens: list[Token]) -> list[Token]:
     """In "first left, sorry, second", what follows the apology overwrites its like before it."""
-    kept, rest = list[Token](), tokens[::-1]
+    kept, rest = list[Token](), list(tokens)
     while rest:
-        token = rest.pop()
-        if token.tag != "sorry":
+        if (token := rest.pop(0)).tag != "sorry":
             kept.append(token)
             continue
-        reach = range(len(kept) - 1, max(len(kept) - 1 - CORRECTION_REACH, -1), -1)
-        for ahead in range(len(rest) - 1, -1, -1):
-            fix = rest[ahead]
-            like = next((at for at in reach if fix.tag in _CORRECTED and _is_like(kept[at], fix)), None)
-            if like is not None:
-                kept[like] = Token(kept[like].tag, fix.value, 0.0 if "side" in fix.tag else fix.amount, fix.places)
-                del rest[ahead:]
-                while kept[-1] == Token("break"):
-                    kept.pop()
-            elif fix.tag not in ("sorry", "the", "a", "turn", "go", "it is", "break") or (fix.tag == "break" and len(rest) - ahead > 4):
-                break
+        fixes = list(dropwhile(lambda each: each.tag in _BEFORE_CORRECTION, rest))
+        clause = list(takewhile(lambda at: kept[at].tag not in _NEW_THOUGHT, range(len(kept))[: -CORRECTION_REACH - 1 : -1]))
+        while fixes and (likes := [at for at in clause if _is_like(kept[at], fixes[0])]):
+            fix, at = fixes.pop(0), likes[0]
+            kept[at] = replace(fix, tag=kept[at].tag, amount=0.0) if "side" in fix.tag else fix
+            rest, clause = fixes, clause[: clause.index(at)]
+        while rest is fixes and kept[-1].tag in ("break", "period"):
+            kept.pop()
     return kept
 
 
 def _is_like(said: Token, fix: Token) -> bool:
-    return said.tag == fix.tag or ("side" in said.tag and "side" in fix.tag)
+    return fix.tag in _CORRECTED and (said.tag == fix.tag or ("side" in said.tag and "side" in fix.tag))
