@@ -16,7 +16,7 @@ from device.settings import Settings
 from firmware_bridge.camera import DepthImage
 from firmware_bridge.readings import SECOND_NS
 
-STOPPING_RANGE_M = 3.0  # a shorter warning range delays notices, and never a stop
+STOPPING_RANGE_M = 4.0  # a shorter warning range delays notices, and never a stop
 LATE_FRAME_NS = 3 * SECOND_NS // 20
 PASSABLE_STOPS = ("head_stop", "body_stop", "ground_stop")
 
@@ -24,7 +24,7 @@ PASSABLE_STOPS = ("head_stop", "body_stop", "ground_stop")
 class Lookout:
     def __init__(self, settings: Settings, guide: Guide) -> None:
         self._guide, self._range_m, self._warnings = guide, settings.warning_range_m, Warnings()
-        self._way = replace(settings, warning_range_m=max(settings.warning_range_m, STOPPING_RANGE_M))
+        self._way = replace(settings, warning_range_m=STOPPING_RANGE_M)
         self.detector = HazardDetector(self._way)
         self._seen_ns = 0
 

@@ -20,6 +20,7 @@ from firmware_bridge.readings import SECOND_NS
 
 NOTICE_S = 3.0
 STOP_S = 1.45  # a slow reaction, and the stop itself
+DROP_STOP_S = 1.85  # and time to hear the word, should the buzz go unfelt
 MARGIN_M = 0.3
 DROP_MARGIN_M = 0.5
 AHEAD_M = 0.14  # nearer the middle of the way than this, a hazard has no side
@@ -29,6 +30,7 @@ FORGET_NS = 8 * SECOND_NS
 REPEAT_STOP_NS, UNHEEDED_STOP_NS = 5 * SECOND_NS // 2, 3 * SECOND_NS // 2
 CREPT_M, BRINK_M = 0.25, 0.8
 FLOOR_UNSEEN_S, MAPPED_FLOOR_UNSEEN_S, FLOOR_REARM_NS = 0.4, 1.5, 30 * SECOND_NS
+FLOOR_IN_SIGHT_M = 2.9  # further off, sound floor gives few readings
 FAMILIES = {"drop": "drop", "head": "head"}  # the other kinds turn into one another as more of a thing is seen
 STEPS = ("drop", "stairs_up")
 WAY_ROUND_M = 1.8
@@ -87,7 +89,8 @@ class Warnings:
     def watch_floor(self, motion: Motion, known_m: float, is_mapped: Callable[[], bool]) -> list[Cue]:
         """Say once that the floor cannot be seen. Unless the site vouches for it, say so in time to stop short."""
         now_ns, speed = motion.t_ns, motion.speed_m_s
-        is_needed = speed >= STANDING_M_S and known_m <= (STOP_S + FLOOR_UNSEEN_S) * speed + DROP_MARGIN_M
+        needed_m = min((STOP_S + FLOOR_UNSEEN_S) * speed + DROP_MARGIN_M, FLOOR_IN_SIGHT_M)
+        is_needed = speed >= STANDING_M_S and known_m <= needed_m
         if self._floor_seen_ns is None or not is_needed or now_ns - self._steady_ns < STEADY_NS:
             self._floor_seen_ns = now_ns
         if (unseen_s := (now_ns - self._floor_seen_ns) / SECOND_NS) < FLOOR_UNSEEN_S:
@@ -116,7 +119,7 @@ class Warnings:
             if told is None or told.stopped is None or (may_repeat and _is_unheeded(told.stopped, motion)):
                 brink_m = min(BRINK_M, told.first_m - CREPT_M) if told and not told.stopped else 0.0
                 has_crept = is_drop and is_steady and hazard.distance_m < brink_m
-                if has_crept or (is_moving and gap_m <= STOP_S * speed):
+                if has_crept or (is_moving and gap_m <= (DROP_STOP_S if is_drop else STOP_S) * speed):
                     return "_stop"
         # Someone who stands facing a drop may set off at any moment.
         is_coming = (is_moving or is_drop) and gap_m <= NOTICE_S * max(speed, 0.5)

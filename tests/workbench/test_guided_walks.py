@@ -8,6 +8,7 @@ import wave
 import numpy as np
 import pytest
 
+from device.runner import InlineRunner
 from device.site.store import load_site
 from workbench.cli.main import main
 from workbench.simulator.building import make_building
@@ -68,6 +69,27 @@ def test_each_fault_is_told_in_time(trial, fault, within_s):
         walk.run(stop_soon_after_the_fault)
     assert figures([walk.outcome], fault)["fault_told_after_s"] <= within_s
     assert not walk.walker.has_fallen
+
+
+@pytest.mark.parametrize(("mount", "number"), [("chest", 1), ("head", 2)])
+def test_with_no_site_someone_who_walks_straight_at_the_stairs_is_stopped_short(trial, mount, number):
+    building = make_building(SEED)
+    x_m, edge_m = building.drops[0].centre[0], building.drops[0].y1
+    conditions = Conditions(mount, start=(complex(x_m, edge_m + 3.5), -np.pi / 2))
+    walk = Walk(building, [], load_site(trial[0] / "site"), number, conditions)
+    walk.runner = InlineRunner(None, walk.settings)
+
+    def set_off(item):
+        if item.t_ns == 3e9:
+            walk.walker.walk(slowly=False)
+        if item.t_ns > 11e9:
+            raise TimeIsUpError
+
+    with pytest.raises(TimeIsUpError):
+        walk.run(set_off)
+    assert "drop_stop" in [cue.kind for cue in walk.outcome.cues]
+    assert walk.walker.speed_m_s == 0
+    assert 0.35 < walk.walker.position.imag - edge_m < 2.5
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,7 @@ class Conditions:
     mount: Mount = "chest"
     hazard_alerts: bool = True
     fault: str = ""
+    start: tuple[complex, float] | None = None  # a position and a heading, in place of those that are drawn
 
 
 class Walk:
@@ -51,6 +52,7 @@ class Walk:
         self.truth, self._fault, self._site = GroundTruth(building), conditions.fault, site
         self._room = building.open_rooms[self._rng.integers(len(building.open_rooms))]
         start, heading_rad = self._somewhere_far_from(complex(*self._room.spot)), self._rng.uniform(0, math.tau)
+        start, heading_rad = conditions.start or (start, heading_rad)
         traits = Traits.drawn(self._rng)
         self.walker = Walker(traits, self.truth, start, heading_rad, walker_rng)
         self._listener = Listener(self.walker, walker_rng)

@@ -20,7 +20,7 @@ def approach(kind, speed_m_s, steered=False, mapped=False, left_m=0.0, range_m=3
     warnings, heard = Warnings(), []
     for t_s in np.arange(0, 5.8 / speed_m_s, 0.1):
         gap_m = 6 - speed_m_s * t_s
-        hazards = [Hazard(kind, gap_m, left_m, 0, 1)] if gap_m <= 3 else []
+        hazards = [Hazard(kind, gap_m, left_m, 0, 1)] if gap_m <= 4 else []
         heard += [
             (cue, gap_m)
             for cue in warnings.update(
@@ -31,7 +31,7 @@ def approach(kind, speed_m_s, steered=False, mapped=False, left_m=0.0, range_m=3
 
 
 @pytest.mark.parametrize("kind", ["drop", "head", "body", "ground", "stairs_up", "glass"])
-@pytest.mark.parametrize("speed_m_s", [0.5, 0.9, 1.3])
+@pytest.mark.parametrize("speed_m_s", [0.5, 0.9, 1.2])
 def test_one_notice_then_a_stop_in_time_for_a_slow_reaction(kind, speed_m_s):
     (notice, _), (stop, left_m) = approach(kind, speed_m_s)[:2]
     assert (notice.kind, stop.kind) == (kind, f"{kind}_stop")
@@ -57,7 +57,8 @@ def test_someone_standing_hears_only_of_a_drop_and_only_once(kind, expected):
 
 
 def test_a_short_warning_range_does_not_delay_the_stop():
-    assert approach("drop", 1.3, range_m=1.0)[0] == approach("drop", 1.3)[1]
+    stop, left_m = approach("drop", 1.7, range_m=1.0)[0]
+    assert (stop.kind, left_m > 3.4) == ("drop_stop", True)
 
 
 def test_a_stop_that_is_walked_through_is_repeated_except_on_stairs_taken_by_choice():

@@ -85,6 +85,25 @@ def test_edits_merge_with_a_changed_survey_in_another_frame(site, folder):
     assert "# ours" in (folder / "site.toml.bak").read_text()
 
 
+def test_landings_and_what_is_known_of_a_place_outlive_a_rebuild_in_another_frame(site, tmp_path):
+    site = replace(site, floors=(*site.floors, replace(site.floors[0], name="floor 2", height_m=3.0)))
+    save_site(site, tmp_path)
+    landing = (
+        '[[landings]]\nname = "stairs"\nkind = "stairs"\nfloor = "floor {}"\nwait_m = [1, 1]\ntowards_m = [3, 1]\n'
+    )
+    edit(tmp_path, more=LIFT + 'aliases = ["elevator"]\n' + landing.format(1) + "steps_up = 18\n")
+    with pytest.raises(InputError, match="'stairs' needs landings of one kind, one on each of two or more floors"):
+        load_site(tmp_path)
+    edit(tmp_path, more=landing.format(2))
+    save_site(replace(site, source_from_site=rigid(about_z(0), (0.5, 0, 0))), tmp_path)
+    back = load_site(tmp_path)
+    assert [(one.floor, one.wait_m, one.steps_up) for one in back.landings] == [
+        ("floor 1", (0.5, 1), 18),
+        ("floor 2", (0.5, 1), 0),
+    ]
+    assert back.places[-1].aliases == ("elevator",)
+
+
 def test_typed_glass_and_drops_are_on_the_grid(folder):
     edit(folder, more=GLASS + DROP)
     points = [(3.02, 1), (0.1, 2.5), (0.5, 2.1), (2, 1)]
