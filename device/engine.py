@@ -1,10 +1,12 @@
 """The engine: readings in, cues out. The daemon, replay and the simulator all run this one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from device.cues.cue import Cue
-from device.cues.table import as_spoken, in_words
+from device.describe.colours import Glimpse
 from device.dialogue.dialogue import Dialogue
+from device.dialogue.messages import Errand, Kept, Report
 from device.fusion.fusion import Fusion
 from device.geometry import Transform
 from device.guide.guide import Guide
@@ -14,7 +16,7 @@ from device.locate.messages import FixRequest, FixResult
 from device.odometry.motion import Motion
 from device.odometry.odometry import Odometry
 from device.settings import Settings
-from device.site.model import Site
+from device.site.model import Place, Site
 from device.track.tracker import FootTracker
 from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, Condition, FootImu, Reading, Request, Tick
 
@@ -30,12 +32,12 @@ class Estimate:
 
 
 class Engine:
-    def __init__(self, site: Site | None, settings: Settings) -> None:
+    def __init__(self, site: Site | None, settings: Settings, saved_places: Iterable[Place] = ()) -> None:
         self._has_site, self._settings = site is not None, settings
         self._health, self._foot, self._odometry, self._fusion = Health(), FootTracker(), Odometry(settings), Fusion()
         self._guide = Guide(site, settings)
         self._lookout = Lookout(settings, self._guide)
-        self._dialogue = Dialogue(site, self._guide, self._health)
+        self._dialogue = Dialogue(self._guide, self._lookout, self._health, Kept(settings, tuple(saved_places)))
         self._now_ns = 0
         self._fix_asked_ns: int | None = None
         self.motion: Motion | None = None
@@ -43,19 +45,15 @@ class Engine:
 
     @property
     def destination(self) -> str | None:
-        return self._dialogue.destination
+        """Where the wearer is being led, which is nowhere while guidance is paused."""
+        return self._guide.destination.name if self._guide.destination and not self._guide.is_paused else None
 
-    def step(self, message: Reading | FixResult) -> list[Cue | FixRequest]:
-        """Whoever runs the engine answers each `FixRequest`, later, with a `FixResult`."""
-        outputs = self._answer(message)
-        is_numb = "vibration_lost" in self._health.faults
-        for index, output in enumerate(outputs):
-            if isinstance(output, Cue):
-                self._dialogue.overhear(output)
-                outputs[index] = in_words(output) if is_numb else as_spoken(output, self._settings.verbosity)
-        return outputs
+    def step(self, message: Reading | FixResult | Report) -> list[Cue | FixRequest | Errand]:
+        """Whoever runs the engine answers each `FixRequest`, later, with a `FixResult`, and does each `Errand`."""
+        outputs = [self._dialogue.voiced(one) if isinstance(one, Cue) else one for one in self._answer(message)]
+        return [*self._dialogue.errands(), *outputs]  # a new rate or volume comes before the words that tell of it
 
-    def _answer(self, message: Reading | FixResult) -> list[Cue | FixRequest]:
+    def _answer(self, message: Reading | FixResult | Report) -> list[Cue | FixRequest]:
         match message:
             case Tick(t_ns):
                 return [*self._tick(t_ns)]
@@ -63,6 +61,8 @@ class Engine:
                 return self._see(message)
             case FootImu() if self._health.accepts_foot(message):
                 strides = self._foot.update(message)
+                if strides:
+                    self._dialogue.feel(strides)
                 if state := self._foot.state:
                     self._odometry.add_foot(state, strides)
                     if state.tracking:
@@ -73,7 +73,7 @@ class Engine:
             case FixResult():
                 self._fix_asked_ns = None
                 self._fusion.add(message)
-            case _ if isinstance(message, Request | Condition):
+            case _ if isinstance(message, Request | Condition | Report):
                 return [*self._told(self._dialogue.take(message, max(message.t_ns, self._now_ns)))]
         return []
 
@@ -98,6 +98,8 @@ class Engine:
         if (then := self._odometry.add_frame(frame)) is None:
             return []
         self._health.prove("attitude_lost")
+        if frame.colour:
+            self._dialogue.see(Glimpse(frame, then.odom_from_camera))
         outputs: list[Cue | FixRequest] = []
         if frame.depth and self._settings.hazard_alerts:
             now = replace(self._odometry.at(self._now_ns) or then, t_ns=max(self._now_ns, frame.t_ns))

@@ -1,11 +1,17 @@
-"""The engine with its slow stage run in line, each result held back by the time that a device would take."""
+"""The engine with its slow stage run in line, each result held back by the time that a device would take.
+
+The dialogue's errands are not run: a log holds their reports.
+"""
+
+from collections.abc import Iterable
 
 from device.cues.cue import Cue
+from device.dialogue.messages import Report
 from device.engine import Engine, Estimate
 from device.locate.locator import Locator
-from device.locate.messages import FixResult
+from device.locate.messages import FixRequest, FixResult
 from device.settings import Settings
-from device.site.model import Site
+from device.site.model import Place, Site
 from firmware_bridge.readings import FixArrived, Reading, SwitchedOn, Tick
 
 # Estimates for a Raspberry Pi 5, from the frame's stamp.
@@ -14,8 +20,8 @@ SEARCH_DELAY_NS = 400_000_000
 
 
 class InlineRunner:
-    def __init__(self, site: Site | None, settings: Settings) -> None:
-        self.engine = Engine(site, settings)
+    def __init__(self, site: Site | None, settings: Settings, saved_places: Iterable[Place] = ()) -> None:
+        self.engine = Engine(site, settings, saved_places)
         self._locator = Locator(site.visual) if site else None
         self._pending: tuple[int, FixResult] | None = None
         self._is_from_device = False
@@ -24,7 +30,7 @@ class InlineRunner:
     def estimate(self) -> Estimate | None:
         return self.engine.estimate
 
-    def feed(self, reading: Reading) -> list[Cue]:
+    def feed(self, reading: Reading | Report) -> list[Cue]:
         outputs = []
         self._is_from_device |= isinstance(reading, SwitchedOn)
         if self._pending and self._is_due(reading, self._pending[0]):
@@ -33,12 +39,12 @@ class InlineRunner:
         for output in outputs + self.engine.step(reading):
             if isinstance(output, Cue):
                 cues.append(output)
-            elif self._locator:
+            elif self._locator and isinstance(output, FixRequest):
                 delay_ns = SEARCH_DELAY_NS if output.search else TRACKING_DELAY_NS
                 self._pending = (output.frame.t_ns + delay_ns, self._locator.locate(output))
         return cues
 
-    def _is_due(self, reading: Reading, modelled_ns: int) -> bool:
+    def _is_due(self, reading: Reading | Report, modelled_ns: int) -> bool:
         """A device's log says when each fix really came."""
         if self._is_from_device:
             return isinstance(reading, FixArrived)

@@ -56,6 +56,7 @@ class GoTo:
 
     t_ns: int
     place: str
+    is_resumed: bool = False  # by a device that has restarted, so it is no fresh choice of theirs
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +80,7 @@ class Heard:
     t_ns: int
     intent: str | None
     place: str | None = None
+    choices: tuple[str, ...] = ()  # the places that share the name which was heard
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from string import Formatter
 from device.cues.cue import Priority
 from device.cues.phrasing import distance_words, small_steps
 from device.cues.table import IN_PLACE_OF_VIBRATION, TABLE
-from device.dialogue.menu import entries_of, entry_cue
+from device.dialogue.menu import entries_of
 from device.dialogue.upkeep import LOW_PERCENTS, PERCENT_STEP
 from device.health import EVERY_PART
 from device.settings import Settings
@@ -47,7 +47,7 @@ def phrases(places: Sequence[str], least: Priority = Priority.PLACE) -> list[str
         text for kind, row in rows for text in _filled(row.wording, FIELDS | {"place": places} | NARROWER.get(kind, {}))
     ]
     if least >= Priority.VEER:
-        texts += [*IN_PLACE_OF_VIBRATION.values(), *(entry_cue(entry, 0).text for entry in entries_of(places))]
+        texts += [*IN_PLACE_OF_VIBRATION.values(), *(f"{entry.label}." for entry in entries_of(places))]
     return list(dict.fromkeys(filter(None, texts)))
 
 

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from firmware_bridge.readings import SECOND_NS, ButtonChange
 
 STOP, MENU, TALK = range(3)
+LONGEST_COMMAND_S, LONGEST_DICTATION_S = 8.0, 28.0
 
 
 class Gesture(Enum):
@@ -25,7 +26,7 @@ TAPS = {STOP: Gesture.CANCEL, MENU: Gesture.NEXT, TALK: Gesture.REPEAT}
 HOLDS = {
     STOP: ((0.7, Gesture.CANCEL), (1.5, Gesture.NEARLY_OFF), (4.5, Gesture.OFF)),
     MENU: ((0.7, Gesture.CHOOSE),),
-    TALK: ((0.35, Gesture.TALK_BEGINS), (8.0, Gesture.TALK_ENDS)),
+    TALK: ((0.35, Gesture.TALK_BEGINS), (LONGEST_COMMAND_S, Gesture.TALK_ENDS)),
 }
 
 
@@ -38,6 +39,7 @@ class _Press:
 class Gestures:
     def __init__(self) -> None:
         self._down: dict[int, _Press] = {}
+        self.is_dictating = False  # Talk may then be held for longer
 
     def change(self, change: ButtonChange) -> list[Gesture]:
         if change.button not in TAPS:
@@ -59,7 +61,8 @@ class Gestures:
         gestures = []
         for button, press in self._down.items():
             for after_s, gesture in HOLDS[button][press.holds_done :]:
-                if now_ns - press.since_ns >= after_s * SECOND_NS:
+                is_dictating = self.is_dictating and gesture is Gesture.TALK_ENDS
+                if now_ns - press.since_ns >= (LONGEST_DICTATION_S if is_dictating else after_s) * SECOND_NS:
                     press.holds_done += 1
                     gestures.append(gesture)
         return gestures

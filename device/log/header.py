@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from device.settings import Settings
+from device.site.model import Place
 from firmware_bridge.errors import InputError
 
 FORMAT = 1
@@ -19,6 +20,7 @@ class LogHeader:
     site: str | None = None  # relative to the log's folder, so that the two can be moved together
     simulated: bool = False
     images: bool = True  # False when the camera's frames were left out, as they are on a device by default
+    saved_places: tuple[Place, ...] = ()  # like the settings, as they were when the log began
     format: int = FORMAT
 
     def site_folder(self, log: Path) -> Path | None:

@@ -13,6 +13,7 @@ from foxglove_schemas_protobuf.RawImage_pb2 import RawImage
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 from device.cues.cue import Cue
+from device.dialogue import messages
 from device.geometry import Transform
 from device.log import imu
 from firmware_bridge import readings
@@ -28,7 +29,7 @@ class LoggedPose:
     site_from_camera: Transform
 
 
-Item = Reading | Cue | LoggedPose
+Item = Reading | messages.Report | Cue | LoggedPose
 
 # A dataclass of plain fields needs only a line here. A field that is added later needs a default.
 JSON_TOPICS: dict[type, str] = {
@@ -43,6 +44,10 @@ JSON_TOPICS: dict[type, str] = {
     readings.Trouble: "/device/trouble",
     readings.SwitchedOn: "/device/switched_on",
     readings.FixArrived: "/device/fix_arrived",
+    messages.SignsRead: "/report/signs",
+    messages.Dictated: "/report/dictated",
+    messages.Followed: "/report/followed",
+    messages.Undone: "/report/undone",
 }
 IMU_TOPICS: dict[type, str] = {FootImu: "/foot/imu", BodyImu: "/camera/imu"}
 POSE_TOPICS: dict[PoseName, str] = {"truth": "/pose/truth", "estimate": "/pose/estimate"}
@@ -91,6 +96,8 @@ def _with_imports(file: Any) -> dict[str, Any]:
 
 def _inlined(node: Any, definitions: dict[str, Any]) -> Any:
     """Viewers follow no $ref, and want a type beside every enum."""
+    if isinstance(node, list):
+        return [_inlined(each, definitions) for each in node]
     if not isinstance(node, dict):
         return node
     if "$ref" in node:

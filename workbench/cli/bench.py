@@ -7,7 +7,7 @@ from typing import Any
 
 from firmware_bridge.errors import InputError
 
-STAGES = ("foot", "hazards", "locate", "motion", "guide", "site", "log", "daemon", "hearing", "directions")
+STAGES = ("foot", "hazards", "locate", "motion", "guide", "site", "log", "daemon", "hearing", "directions", "dialogue")
 
 
 def add_to(commands: Any) -> None:

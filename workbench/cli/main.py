@@ -21,6 +21,7 @@ COMMANDS = (
     "replay",
     "log",
     "hear",
+    "ask",
     "flash",
     "install",
     "doctor",

@@ -8,6 +8,7 @@ from typing import Any
 from tqdm import tqdm
 
 from device.cues.cue import Cue
+from device.dialogue.messages import Errand, Report
 from device.engine import Engine
 from device.locate.messages import FixRequest, FixResult
 from device.log.reader import Log
@@ -68,7 +69,7 @@ class Replay:
 class _CountingEngine(Engine):
     fixes = 0
 
-    def step(self, message: Reading | FixResult) -> list[Cue | FixRequest]:
+    def step(self, message: Reading | FixResult | Report) -> list[Cue | FixRequest | Errand]:
         self.fixes += isinstance(message, FixResult) and bool(message.fixes)
         return super().step(message)
 
@@ -78,7 +79,7 @@ def replay(log: Log, site: Site | None) -> Replay:
         InlineRunner(site, log.header.settings),
         Replay(has_site=site is not None, images=log.header.images),
     )
-    runner.engine = engine = _CountingEngine(site, log.header.settings)
+    runner.engine = engine = _CountingEngine(site, log.header.settings, log.header.saved_places)
     last_stride = None
     for item in tqdm(log, "Replaying", unit=" items", disable=None, leave=False):
         if isinstance(item, Cue):

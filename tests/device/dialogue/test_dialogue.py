@@ -5,17 +5,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from device.cues.cue import Cue
 from device.cues.table import TABLE, in_words, make_cue, speaking_ns
-from device.dialogue.answers import LastWords, whereabouts
+from device.dialogue.adjusting import OwnStep
 from device.dialogue.gestures import MENU, STOP, TALK
+from device.dialogue.last_words import LastWords
+from device.dialogue.messages import Dictated, Kept, SignsRead
 from device.engine import Engine
 from device.health import EVERY_PART
 from device.output.speech_queue import schedule
 from device.settings import Settings
 from device.site.model import Floor, Place
-from firmware_bridge.readings import SECOND_NS, ButtonChange, Charge, Heard, SwitchedOn, Tick, Trouble, Vitals
+from device.track.stride import Stride
+from device.voice.commands import COMMANDS
+from firmware_bridge.readings import SECOND_NS, ButtonChange, Charge, GoTo, Heard, SwitchedOn, Tick, Trouble, Vitals
 
-SENSOR_FAULTS = ("camera_lost", "pod_lost", "body_imu_lost")
+SENSOR_FAULTS = ("camera_lost", "pod_lost", "body_imu_lost", "by_map_alone")
 
 
 class Wearer:
@@ -23,11 +28,12 @@ class Wearer:
 
     def __init__(self, *names):
         places = tuple(Place(name, "ground", 0, 0) for name in names)
-        site = SimpleNamespace(floors=(Floor("ground", 0, None),), places=places) if names else None
+        site = SimpleNamespace(floors=(Floor("ground", 0, None),), places=places, landings=()) if names else None
         self.engine, self.now_ns, self.cues = Engine(site, Settings()), SECOND_NS, []
 
     def feed(self, kind, *fields):
-        cues = [cue for cue in self.engine.step(kind(self.now_ns, *fields)) if cue.kind not in SENSOR_FAULTS]
+        self.outputs = self.engine.step(kind(self.now_ns, *fields))
+        cues = [cue for cue in self.outputs if isinstance(cue, Cue) and cue.kind not in SENSOR_FAULTS]
         self.cues += cues
         return [cue.text or cue.kind for cue in cues]
 
@@ -77,7 +83,7 @@ def test_a_forgotten_menu_chooses_nothing():
     wearer = Wearer("kitchen")
     wearer.press(MENU)
     wearer.wait(20)
-    assert wearer.hold(MENU)[0] == "I am not sure where we are."
+    assert wearer.hold(MENU) == ["Options. Where am I."]
     assert wearer.engine.destination is None
 
 
@@ -115,7 +121,7 @@ def test_speech_is_always_answered():
     wearer = Wearer("kitchen")
     assert wearer.hold(TALK) == ["listening", "listened"]
     assert wearer.feed(Heard, "go", "kitchen") == wearer.feed(Heard, "repeat") == ["Going to kitchen."]
-    assert wearer.feed(Heard, "where")[:2] == ["I am not sure where we are.", "Going to kitchen."]
+    assert wearer.feed(Heard, "where")[0].startswith("I am not sure where we are. Going to kitchen.")
     assert wearer.feed(Heard, "stop") == ["Guidance is off."]
     assert wearer.feed(Heard, None) == ["I did not understand."]
     assert wearer.wait(10) == []
@@ -123,11 +129,57 @@ def test_speech_is_always_answered():
     assert wearer.wait(10) == ["I did not understand."]
 
 
-def test_where_names_the_nearest_place():
-    places = [Place("kitchen", "ground", 0, 0), Place("library", "ground", 20, 0)]
-    assert [cue.text for cue in whereabouts(np.array([1, 1]), places, 0)] == ["You are near kitchen."]
-    far = [cue.text for cue in whereabouts(np.array([14, 0]), places, 0)]
-    assert far == ["The nearest place is library.", "It is 6 metres away."]
+@pytest.mark.parametrize("intent", [*COMMANDS, "go", "nearest", "unknown_place", "from a later version"])
+@pytest.mark.parametrize("names", [(), ("kitchen",)])
+def test_every_intent_is_answered_with_no_position_and_no_sensors(intent, names):
+    wearer = Wearer(*names)
+    wearer.wait(3)
+    assert wearer.feed(Heard, intent, "toilet")
+
+
+@pytest.mark.parametrize(
+    ("readings", "is_told"),
+    [
+        ([(Heard, "go", "kitchen")], True),
+        ([(Heard, "nearest", "kitchen")], True),
+        ([(GoTo, "kitchen")], True),
+        ([(GoTo, "kitchen", True), (Heard, "pause"), (Heard, "resume")], True),
+        ([(GoTo, "kitchen", True)], False),
+        ([(Heard, "go", "saved place 4")], False),
+        ([(Heard, "nearest", "toilet")], False),
+        ([(Heard, "back")], False),
+        ([(Heard, "resume")], False),
+    ],
+)
+def test_only_setting_out_with_the_camera_lost_is_going_by_the_map_alone(readings, is_told):
+    wearer = Wearer("kitchen")
+    wearer.wait(3)
+    for reading in readings:
+        wearer.feed(*reading)
+    assert (wearer.outputs[-1].kind == "by_map_alone") == is_told
+
+
+def test_a_change_is_handed_out_once_and_before_its_words():
+    wearer = Wearer("kitchen")
+    wearer.feed(Heard, "use_clock")
+    assert wearer.outputs[0] == Kept(Settings(directions="clock"))
+    assert wearer.feed(Heard, "use_clock") == [cue.text for cue in wearer.outputs]
+
+
+def test_a_report_that_nobody_waits_for_is_not_spoken():
+    wearer = Wearer("kitchen")
+    assert wearer.feed(SignsRead, ()) == wearer.feed(Dictated, "turn left") == []
+
+
+def test_steps_are_the_wearers_own_on_the_level():
+    def strides(length_m, rise_m):
+        return [Stride(0, 1, np.zeros(3), np.array([0, length_m, rise_m]), 0, np.eye(4))] * 25
+
+    own, settings = OwnStep(), Settings(units="steps")
+    own.add(strides(0.6, 0.34) * 2)
+    assert own.fitted(settings) == settings
+    own.add(strides(1.1, 0))
+    assert own.fitted(settings).step_m == 0.55
 
 
 def test_a_stale_or_finished_instruction_is_not_repeated():

@@ -13,17 +13,22 @@ from mcap.writer import Writer
 from scipy.spatial.transform import Rotation
 
 from device.cues.cue import Cue, Priority, Pulse
+from device.dialogue.messages import Followed, Report, SignsRead
+from device.directions.way import Refusal, Step, Way
 from device.geometry import rigid
 from device.log import topics
 from device.log.header import LogHeader, site_beside
 from device.log.reader import read_log
 from device.log.writer import LogWriter
 from device.settings import Settings
+from device.signs.sign import Sign
+from device.site.model import Place
 from firmware_bridge.camera import ColourImage, DepthImage, Intrinsics
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import BodyImu, CameraFrame, Cancel, FootImu, GoTo, Reading, Tick
 
 LENS = Intrinsics(4, 3, 190.1, 190.2, 1.5, 1.25, (0.1, -0.2, 1e-9, 0.0, 0.3))
+SPOT = Place("saved place 1", "étage", 0.1, -2.0)
 stamps = st.integers(-(10**9), 2 * 10**18)
 vectors = arrays(np.float64, (3, 3))
 imu = (arrays(np.int64, 3, elements=stamps), vectors, vectors)
@@ -32,6 +37,9 @@ items = st.one_of(
     st.builds(Tick, stamps),
     st.builds(GoTo, stamps, st.text()),
     st.builds(Cancel, stamps),
+    st.builds(SignsRead, stamps, st.tuples(st.builds(Sign, st.text(), st.booleans(), st.floats(-4, 4)))),
+    st.builds(Followed, stamps, st.just(Way((Step("turn", 0.1, "left", "door"),), (1.0, 2.0), ((3.0, 0.3),), SPOT))),
+    st.builds(Followed, stamps, st.none(), st.just(Refusal("fits_several", SPOT))),
     st.builds(FootImu, *imu),
     st.builds(BodyImu, *imu),
     st.builds(Cue, stamps, st.text(), st.text(), st.lists(pulses).map(tuple), st.sampled_from(Priority), stamps),
@@ -73,12 +81,12 @@ def test_items_come_back_exactly_and_in_order(tmp_path_factory, contents):
 
 
 def test_every_reading_has_a_topic():
-    assert set(typing.get_args(Reading)) <= {CameraFrame, *topics.JSON_TOPICS, *topics.IMU_TOPICS}
+    assert set(typing.get_args(Reading | Report)) <= {CameraFrame, *topics.JSON_TOPICS, *topics.IMU_TOPICS}
 
 
 def test_the_header_and_poses_come_back(tmp_path):
     path, pose = tmp_path / "walk.mcap", rigid(Rotation.random(rng=1).as_matrix(), (1, 2, 3))
-    header = LogHeader(Settings(mount="head"), site_beside(path, tmp_path / "sites/école"), simulated=True)
+    header = LogHeader(Settings(mount="head"), site_beside(path, tmp_path / "sites/école"), True, saved_places=(SPOT,))
     with LogWriter(path, header, durable=True) as writer:
         writer.write_pose("truth", 7, pose)
     log = read_log(path)

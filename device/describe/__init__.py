@@ -1,0 +1,1 @@
+"""Saying what is near, from the site and the live sensors."""

@@ -1,0 +1,64 @@
+"""Slow work that the dialogue hands out, and the late reports that come back. Reports are logged like readings."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from device.directions.way import Point, Refusal, Way
+from device.geometry import Transform
+from device.settings import Settings
+from device.signs.sign import Sign
+from device.site.model import Place
+from firmware_bridge.readings import CameraFrame
+
+
+@dataclass(frozen=True, slots=True)
+class Kept:
+    """What must outlast a restart. It is handed out whenever it changes."""
+
+    settings: Settings
+    saved_places: tuple[Place, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ReadSigns:
+    t_ns: int
+    frame: CameraFrame
+    odom_from_camera: Transform
+
+
+@dataclass(frozen=True, slots=True)
+class Follow:
+    t_ns: int
+    text: str
+    floor: str
+    position: Point
+    heading_rad: float
+
+
+@dataclass(frozen=True, slots=True)
+class SignsRead:
+    t_ns: int  # of the errand
+    signs: tuple[Sign, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Dictated:
+    t_ns: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Followed:
+    t_ns: int  # of the errand
+    way: Way | None = None
+    refusal: Refusal | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Undone:
+    t_ns: int
+    reason: Literal["sign_missing", "dictation_missing", "not_kept", "kept_unreadable"]  # its row in the cue table
+
+
+Errand = Kept | ReadSigns | Follow
+Report = SignsRead | Dictated | Followed | Undone
