@@ -75,9 +75,13 @@ def _marks(sources: Sequence[Path], walks: Sequence[Sequence[Shot]]) -> list[Mar
     for source, walk in zip(sources, walks, strict=True):
         for mark in read_marks(source / "places.csv", walk) if (source / "places.csv").exists() else ():
             first = marks.setdefault(name_key(mark.name), mark)
-            if not np.array_equal(first.position, mark.position):
+            if not np.array_equal(first.position, mark.position) or _details(first) != _details(mark):
                 raise InputError(f"{mark.where}: {mark.name!r} is also named at {first.where}; rename one")
     return list(marks.values())
+
+
+def _details(mark: Mark) -> tuple[tuple[str, ...], str, str]:
+    return mark.aliases, mark.kind, mark.description
 
 
 def _moved(shot: Shot, site_from_source: Transform) -> Shot:
@@ -91,4 +95,4 @@ def _place(mark: Mark, site_from_source: Transform, floors: Sequence[Floor]) -> 
     x_m, y_m, z_m = apply(site_from_source, mark.position).round(3).tolist()
     # A mark lies anywhere from the ground to the height of the camera.
     floor = min(floors, key=lambda floor: abs(z_m - floor.height_m - 0.9))
-    return Place(mark.name, floor.name, x_m, y_m)
+    return Place(mark.name, floor.name, x_m, y_m, *_details(mark))

@@ -21,6 +21,8 @@ COLUMNS = "name,x,y,z or name,t"
 UNIT = re.compile(r"( ?\([ms]\)|_[ms])$")
 CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f]")  # a name is spoken, and these have no sound
 NEAREST_POSE_S = 1.0
+DETAILS = ("aliases", "kind", "description")
+LONGEST_DETAIL, MOST_ALIASES = 500, 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,9 @@ class Mark:
     where: str
     name: str
     position: Array
+    aliases: tuple[str, ...] = ()
+    kind: str = ""
+    description: str = ""
 
 
 def read_marks(path: Path, shots: Sequence[Shot]) -> list[Mark]:
@@ -49,7 +54,7 @@ def read_marks(path: Path, shots: Sequence[Shot]) -> list[Mark]:
                 [" ".join(CONTROLS.sub(" ", cell).split()) for cell in row],
             )
             if any(cells[len(header) :]):
-                raise InputError(f"{where} has more cells than the header; put quotes around a name with a comma")
+                raise InputError(f"{where} has more cells than the header; put quotes around a cell with a comma")
             if any(cells):
                 values = dict(zip_longest(header, cells[: len(header)], fillvalue=""))
                 if delimiter != ",":  # spreadsheets choose another separator where the comma is a decimal one
@@ -65,8 +70,9 @@ def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:20], 1):
         for delimiter in ",;\t":
             header = [UNIT.sub("", name_key(cell).strip('"')) for cell in line.split(delimiter)]
+            header = ["aliases" if column == "alias" else column for column in header]
             if {"name", "x", "y", "z"} <= set(header) or {"name", "t"} <= set(header):
-                if any(header.count(column) > 1 for column in ("name", *"xyzt")):
+                if any(header.count(column) > 1 for column in ("name", *"xyzt", *DETAILS)):
                     raise InputError(f"{path}, line {number} names a column twice; use {COLUMNS}")
                 return number, delimiter, header
     raise InputError(f"{path} has no header; start it with the line {COLUMNS}")
@@ -75,14 +81,24 @@ def _header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
 def _mark(where: str, row: dict[str, str], shots: Sequence[Shot]) -> Mark:
     if not 0 < len(name := row.get("name", "")) <= LONGEST_NAME:
         raise InputError(f"{where}: the name is empty or too long; use 1 to {LONGEST_NAME} characters")
+    listed, kind, description = (row.get(column, "") for column in DETAILS)
+    aliases = tuple(dict.fromkeys(filter(None, map(str.strip, re.split("[|;,]", listed)))))
+    if len(aliases) > MOST_ALIASES or any(len(alias) > LONGEST_NAME for alias in aliases):
+        raise InputError(f"{where}: give at most {MOST_ALIASES} aliases of {LONGEST_NAME} characters, with | between")
+    if max(len(kind), len(description)) > LONGEST_DETAIL:
+        raise InputError(f"{where}: the kind or the description is over {LONGEST_DETAIL} characters; shorten it")
+    return Mark(where, name, _position(where, row, shots), aliases, name_key(kind), description)
+
+
+def _position(where: str, row: dict[str, str], shots: Sequence[Shot]) -> Array:
     if "x" in row and (row["x"] or not row.get("t")):
-        return Mark(where, name, np.array([_number(where, row, axis) for axis in "xyz"]))
+        return np.array([_number(where, row, axis) for axis in "xyz"])
     t_s = _number(where, row, "t")
     shot = min(shots, key=lambda shot: abs(shot.t_ns / SECOND_NS - t_s))
     if abs(shot.t_ns / SECOND_NS - t_s) > NEAREST_POSE_S or shot.world_from_camera is None:
         span = f"{shots[0].t_ns / SECOND_NS:.1f} to {shots[-1].t_ns / SECOND_NS:.1f}"
         raise InputError(f"{where}: no frame has a pose near t = {row['t']}; use the frames' own stamps, {span}")
-    return Mark(where, name, shot.world_from_camera[:3, 3])
+    return shot.world_from_camera[:3, 3]
 
 
 def _number(where: str, row: dict[str, str], column: str) -> float:

@@ -34,12 +34,12 @@ class Acoustics:
         """For each stream, every Gaussian's density at every frame, as a share of that frame's highest."""
         padded = np.pad(cepstra, ((3, 3), (0, 0)), "edge")
         slopes = padded[4:] - padded[:-4]
-        means, variances = self._adapted(cepstra, noise)
+        means, variances = self.adapted(cepstra, noise)
         for stream, frames in enumerate((cepstra - cepstra.mean(0), slopes[1:-1], slopes[2:] - slopes[:-2])):
             gaussians = (array[:, stream].reshape(-1, CEPSTRA) for array in (means, variances))
             yield _densities(frames, *gaussians).reshape(len(frames), SHAPE[0], -1)
 
-    def _adapted(self, cepstra: Array, noise: Array) -> tuple[Array, Array]:
+    def adapted(self, cepstra: Array, noise: Array) -> tuple[Array, Array]:
         """The model as it would be, had it been trained on this microphone among frames like `noise`."""
         noise_mean, noise_variance = noise.mean(0), noise.var(0) * NOISE_DOUBT + LEAST_VARIANCE
         colour = self._colour(cepstra, noise_mean, noise_variance)

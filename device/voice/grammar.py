@@ -1,73 +1,87 @@
-"""The sentences that mean something in one site, and what each means."""
+"""The sentences that mean something in one site, and what each means. Speech and typed text share these rules."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import product
+from collections.abc import Mapping
 
 from device.voice import phrases
+from device.voice.commands import COMMANDS, KEYS
+from device.voice.gazetteer import Gazetteer, Places
+from device.voice.graph import At, Free, Graph
 from device.voice.heard import NOTHING, UNKNOWN_PLACE, Heard
-from device.voice.names import Words, looser_forms, spoken_forms
+from device.voice.names import Words, spoken_forms
+from device.voice.patterns import Choice, optional
+from device.voice.typed import Reader
 
-Places = Iterable[str] | Mapping[str, Iterable[str]]  # names, or each name's aliases
+__all__ = ["Grammar", "Places"]
 
-LONGEST_UNKNOWN_NAME = 7  # words
-
-
-def expanded(patterns: Iterable[str]) -> dict[Words, float]:
-    """Each wording's share: equal among the patterns, so a usual wording is given a pattern to itself."""
-    patterns, shares = list(patterns), defaultdict[Words, float](float)
-    for pattern in patterns:
-        choices = list(product(*(part.split("|") for part in re.split("[()]", pattern))))
-        for choice in choices:
-            shares[tuple("".join(choice).split())] += 1 / len(choices) / len(patterns)
-    return dict(shares)
-
-
-OPENERS, CLOSERS = expanded(phrases.OPENERS), expanded(phrases.CLOSERS)
-REQUESTS, HINTS, ARTICLES = expanded(phrases.REQUESTS), expanded(phrases.HINTS), expanded(phrases.ARTICLES)
-COMMANDS = {intent: expanded(patterns) for intent, patterns in phrases.COMMANDS.items()}
+LONGEST_TEXT = 500  # characters
+# Surprises: negated natural logarithms of probabilities.
+COMMAND, TWICE, UNLISTED, PLACE = 2.5, 4.0, 3.0, 3.0
+HINT, BARE, AMID_TALK = 1.5, 2.5, 4.0
+PLACE_WORD = Choice(tuple(phrases.PLACE_WORDS), (5.0,) * len(phrases.PLACE_WORDS))
+NUMBERED = (Choice.of("room", ("saved", "place")), optional("number"))
 
 
 class Grammar:
     def __init__(self, places: Places) -> None:
-        aliases = places if isinstance(places, Mapping) else dict.fromkeys(places, ())
-        self.places = tuple(aliases)
-        exact, loose = defaultdict[Words, set[str]](set), defaultdict[Words, set[str]](set)
-        for place, others in aliases.items():
-            for form in (form for name in (place, *others) for form in spoken_forms(name)):
-                form = form[1:] if form[:-1][:1] == ("the",) else form
-                exact[form].add(place)
-                for looser in looser_forms(form):
-                    loose[looser].add(place)
-        self.owners: dict[Words, set[str]] = {**loose, **exact}
+        self.names, self.graph = Gazetteer(places), Graph()
+        opened = self.graph.after(self.graph.start, phrases.OPENERS)
+        for intent, wordings in COMMANDS.items():
+            once = self.graph.after(opened.unlikely(COMMAND), wordings)
+            twice = self.graph.after(once.unlikely(TWICE), wordings)  # "too loud, turn it down"
+            self._end(self.graph.meaning(Heard(intent), once, twice))
+        filled = self.graph.either(opened, self.graph.after(opened, Free.FILLER))
+        for intent, keys in KEYS.items():
+            said = self.graph.after(filled.unlikely(COMMAND + UNLISTED), keys)
+            self._end(self.graph.meaning(Heard(intent), said, self.graph.after(said, Free.FILLER)))
+        self._add_journeys(opened)
+        self.words = {edge.word for edge in self.graph.edges if isinstance(edge.word, str)}
+        self._reader = Reader(self.graph)
 
     def understand(self, text: str) -> Heard:
         """The whole of `text` must fit: a sentence that only mentions a place is no command."""
-        best = NOTHING
-        for words in _cores(next(iter(spoken_forms(text)), ())):
-            for intent, wordings in COMMANDS.items():
-                if words in wordings:
-                    return Heard(intent)
-            for rest in _after(words, REQUESTS | HINTS):
-                for name in _after(rest, ARTICLES):
-                    if owners := self.owners.get(name):
-                        return Heard("go", min(owners)) if len(owners) == 1 else NOTHING
-            if any(0 < len(name) <= LONGEST_UNKNOWN_NAME and name not in ARTICLES for name in _after(words, REQUESTS)):
-                best = UNKNOWN_PLACE
-        return best
+        words = next(iter(spoken_forms(text)), ()) if len(text) <= LONGEST_TEXT else ()
+        return self._reader.meaning(words)
 
+    def _add_journeys(self, opened: At) -> None:
+        graph, after, either = self.graph, self.graph.after, self.graph.either
+        ordered = after(graph.talk.unlikely(AMID_TALK), phrases.ORDERS)
+        request = either(after(opened, phrases.REQUESTS), ordered)
+        requested = either(after(request, phrases.ARTICLES), after(opened.unlikely(HINT), phrases.WHERE, "the"))
+        hinted = either(after(opened.unlikely(HINT), phrases.HINTS), opened.unlikely(BARE))
+        asked = either(requested, after(hinted, phrases.ARTICLES))
+        nearest = after(asked, phrases.NEAREST)
+        any_one = after(either(request, hinted).unlikely(HINT), Choice.of("a", "an"))
 
-def _cores(words: Words) -> list[Words]:
-    """Without opener and closer, the longest first, since a name may itself begin or end like one."""
-    cores = [
-        rest[: len(rest) - len(closer)]
-        for rest in _after(words, OPENERS)
-        for closer in CLOSERS
-        if rest[len(rest) - len(closer) :] == closer
-    ]
-    return sorted(cores, key=len, reverse=True)
+        ways = self._named(asked, self.names.meanings)
+        for before, names in ((nearest, self.names.nearest), (any_one, self.names.counted)):
+            for meaning, named in self._named(before, names).items():
+                ways[meaning] += named
+        for kind, need in phrases.NEEDS.items():
+            ways[self.names.nearest[kind,]].append(after(opened.unlikely(COMMAND + HINT), need))
+        begun = either(asked, nearest, any_one)
+        ways[UNKNOWN_PLACE] += [
+            after(requested, Free.NAME),
+            after(either(begun, after(begun, Free.NAME)), PLACE_WORD),
+            after(asked, NUMBERED, Free.NUMBER),
+        ]
+        for meaning, named in ways.items():
+            self._end(after(graph.meaning(meaning, *named), phrases.AFTER_A_PLACE))
 
+        # Free talk is costly to search, so all places share one run of it.
+        ways = self._named(requested.unlikely(AMID_TALK), self.names.meanings)
+        reasoned = either(*(graph.meaning(meaning, *named) for meaning, named in ways.items()))
+        self._end(after(reasoned, phrases.REASONS, Free.TALK))
 
-def _after(words: Words, beginnings: Mapping[Words, float]) -> Iterator[Words]:
-    return (words[count:] for count in range(len(words) + 1) if words[:count] in beginnings)
+        refused = after(either(graph.start, graph.talk), phrases.NO_ORDER, phrases.ORDERS, phrases.ARTICLES)
+        anywhere = (at for named in self._named(refused, self.names.meanings).values() for at in named)
+        self._end(graph.meaning(NOTHING, after(refused, Free.TALK), *anywhere))
+
+    def _named(self, before: At, names: Mapping[Words, Heard]) -> defaultdict[Heard, list[At]]:
+        ways = defaultdict[Heard, list[At]](list)
+        for name, meaning in names.items():
+            ways[meaning].append(self.graph.after(before.unlikely(PLACE), name))
+        return ways
+
+    def _end(self, at: At) -> None:
+        self.graph.ends.append(self.graph.after(at, phrases.CLOSERS).node)

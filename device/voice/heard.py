@@ -8,8 +8,9 @@ LONGEST_PRESS_S = 30
 
 @dataclass(frozen=True, slots=True)
 class Heard:
-    intent: str | None = None  # "go", "unknown_place", a key of phrases.COMMANDS, or None for no command
-    place: str | None = None  # with "go": the name exactly as the site has it
+    intent: str | None = None  # "go", "nearest", "unknown_place", a key of COMMANDS, or None for no command
+    place: str | None = None  # with "go": the name exactly as the site has it; with "nearest": the kind
+    choices: tuple[str, ...] = ()  # with "unknown_place": the places that share the name that was said
 
 
 NOTHING = Heard()

@@ -50,9 +50,14 @@ def looser_forms(form: Words) -> list[Words]:
         return [("room", *form), ("room", "number", *form)]
     if first == "room" and len(form) > 1 and form[1] in NUMBER_WORDS:
         return [("room", "number", *form[1:]), *([form[1:]] if len(form) > 2 else [])]
+    forms = [form[1:]] if first == "main" and len(form) > 1 else []
     if len(last) > 3 and last.endswith("s") and not last.endswith(("ss", "'s", "us", "is")):
-        return [(*form[:-1], last[:-1])]
-    return []
+        forms.append((*form[:-1], last[:-1]))
+    if last in ("room", "desk", "area", "department") and len(form) > 2:
+        forms.append(form[:-1])
+    if last in ("toilet", "lift", "elevator"):
+        forms.append((*form[:-1], f"{last}s"))
+    return [*forms, (*form, "desk"), (*form, "area")] if last == "reception" else forms
 
 
 def _readings(token: str) -> list[str]:

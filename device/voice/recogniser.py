@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from device.voice.grammar import Grammar, Places
 from device.voice.heard import LONGEST_PRESS_S, NOTHING, RATE_HZ, Heard
+from device.voice.moonshine import Moonshine, has_moonshine, moonshine_folder
 from device.voice.sphinx import Sphinx
 from device.voice.vosk import Vosk
 
@@ -21,11 +22,15 @@ def vosk_folder() -> Path:
 class Recogniser:
     """Pure: the same places and samples give the same answer, whatever was heard before."""
 
-    def __init__(self, places: Places, use_vosk: bool = True) -> None:
-        """Vosk is used if its model is installed and knows the words for every place and command."""
+    def __init__(self, places: Places, use_vosk: bool = True, use_moonshine: bool = True) -> None:
+        """Each is used only if its model is installed, and Vosk only if it knows every place and command."""
         grammar = Grammar(places)
         vosk = Vosk(grammar, vosk_folder()) if use_vosk and vosk_folder().is_dir() else None
-        self.listener = vosk if vosk and not vosk.unheard else Sphinx(grammar)
+        if vosk and not vosk.unheard:
+            self.listener: Vosk | Sphinx = vosk
+        else:
+            is_helped = use_moonshine and has_moonshine(moonshine_folder())
+            self.listener = Sphinx(grammar, Moonshine(moonshine_folder()) if is_helped else None)
         # The first call compiles or loads the search, which the wearer must not wait for.
         self.hear((np.sin(np.arange(RATE_HZ // 2)) * np.hanning(RATE_HZ // 2) ** 8 * 1000).astype(np.int16))
 

@@ -1,82 +1,85 @@
-"""Viterbi search, one step of a sentence at a time. Nothing is pruned within a step, so rivals' scores compare."""
+"""The sentences of a graph that best fit an utterance."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-Scores = NDArray[np.float32]  # for each moment, the best log likelihood of everything before it
-NEVER = np.float32(-1e9)
+from device.voice.graph import Free, Graph, Sentence
+from device.voice.heard import NOTHING
+from device.voice.names import Words
+from device.voice.viterbi import NEVER, NO_WORD, Indices, Network, Scores, Tree, search
 
-
-@dataclass(frozen=True, slots=True)
-class Tree:
-    """Words that share their first states. Node 0 is the way in, and a node comes after its parent."""
-
-    parents: NDArray[np.uint32]
-    columns: NDArray[np.uint32]
-    ends: NDArray[np.uint32]
-    words: list[str]  # the one that each end completes
-    costs: NDArray[np.float32]  # of each end
-
-    @classmethod
-    def of(
-        cls, sounds: Mapping[str, Iterable[Sequence[int]]], columns: NDArray[np.uint32], cost: Callable[[str], float]
-    ) -> "Tree":
-        nodes, ends, words = {(-1, 0): 0}, [], []
-        for word, ways in sounds.items():
-            for states in ways:
-                node = 0
-                for state in states:
-                    node = nodes.setdefault((node, state), len(nodes))
-                ends.append(node)
-                words.append(word)
-        parents, used = (np.array([max(key[part], 0) for key in nodes], np.uint32) for part in (0, 1))
-        return cls(parents, columns[used], np.array(ends, np.uint32), words, np.empty(0, np.float32)).costing(cost)
-
-    def costing(self, cost: Callable[[str], float]) -> "Tree":
-        return replace(self, costs=np.array([cost(word) for word in self.words], np.float32))
+WORDING_WEIGHT = 7.0  # on a wording's surprise: frames overlap, so their log likelihoods overstate the evidence
+HOPELESS = 110.0  # this far behind free talk, in log likelihood, a path is given up
 
 
-class Sound:
-    """One utterance, as the fit of each state, and of a pause, to each frame."""
-
-    def __init__(self, fits: NDArray[np.float32], pause: NDArray[np.float32]) -> None:
-        self._fits, self._pause = fits, pause
-        self.start: Scores = np.cumulative_sum(pause, include_initial=True)
-        self.never: Scores = np.full_like(self.start, NEVER)
-
-    def after(self, scores: Scores, tree: Tree, repeat: bool = False) -> Scores:
-        """Having said one of the tree's words, or with `repeat` several, and perhaps paused."""
-        return _viterbi(scores, self._fits, self._pause, tree.parents, tree.columns, tree.ends, tree.costs, repeat)
+class Word(NamedTuple):
+    text: str
+    states: Sequence[int]
+    cost: float = 0.0
 
 
-@njit(cache=True, fastmath=True)
-def _viterbi(
-    before: Scores,
-    fits: NDArray[np.float32],
-    pause: NDArray[np.float32],
-    parents: NDArray[np.uint32],
-    columns: NDArray[np.uint32],
-    ends: NDArray[np.uint32],
-    costs: NDArray[np.float32],
-    repeat: bool,
-) -> Scores:
-    after = np.empty_like(before)
-    old, new = np.empty(len(parents), np.float32), np.empty(len(parents), np.float32)
-    for node in range(len(parents)):
-        old[node] = NEVER
-    after[0] = NEVER
-    for frame in range(len(pause)):
-        old[0] = max(before[frame], after[frame]) if repeat else before[frame]
-        fit = fits[frame]
-        for node in range(len(parents)):
-            new[node] = max(old[node], old[parents[node]]) + fit[columns[node]]
-        best = after[frame] + pause[frame]
-        for end in range(len(ends)):
-            best = max(best, new[ends[end]] - costs[end])
-        after[frame + 1] = best
-        old, new = new, old
-    return after
+class Search:
+    def __init__(self, graph: Graph, words: Mapping[str | Free, Sequence[Word]], columns: Indices) -> None:
+        """`words` has, for each edge's word, every way to say it. `columns` places each state among the fits."""
+        self._graph = graph
+        self._texts = {label: [word.text for word in ways] for label, ways in words.items()}
+        trees = [_tree(ways, columns) for ways in words.values()]
+        numbers = {None: NO_WORD} | {label: number for number, label in enumerate(words)}
+        sources, targets, surprises, labels = zip(*graph.edges, strict=True)
+        self._network = Network(
+            np.array(sources, np.uint32),
+            np.array(targets, np.uint32),
+            np.array(surprises, np.float32) * WORDING_WEIGHT,
+            np.array([numbers[label] for label in labels], np.int32),
+            Tree(*map(np.concatenate, zip(*trees, strict=True))),
+            np.cumsum([0, *(len(tree.parents) for tree in trees)], dtype=np.uint32),
+            np.cumsum([0, *(len(tree.ends) for tree in trees)], dtype=np.uint32),
+            np.array([isinstance(label, Free) for label in words]),
+        )
+        self._first_edges = np.searchsorted(targets, np.arange(graph.node_count + 1))
+
+    def sentences(self, fits: Scores, pause: Scores) -> Iterator[Sentence]:
+        """The best first, each scored by its lead on free talk. A meaning may come again, in other words."""
+        rows, scores, marks = search(self._network, fits, pause, HOPELESS)
+
+        def score(node: int, moment: int, cost: float = 0) -> float:
+            return scores[rows[node], moment] - cost if rows[node] >= 0 else NEVER
+
+        def traced(node: int) -> Sentence:
+            lead, moment, heard = (
+                score(node, -1) - max(score(0, -1), score(self._graph.talk.node, -1)),
+                len(pause),
+                None,
+            )
+            said: Words = ()
+            while node:
+                heard = heard or self._graph.meanings.get(node)
+                edges = range(*self._first_edges[node : node + 2])
+                came = {at: score(self._graph.edges[at].source, moment, self._network.costs[at]) for at in edges}
+                source, _, _, label = self._graph.edges[edge := max(came, key=came.__getitem__)]
+                if label is not None:
+                    end, moment = marks[rows[node], moment]
+                    said = (self._texts[label][end], *said)
+                    if isinstance(label, Free) and score(node, moment) > score(
+                        source, moment, self._network.costs[edge]
+                    ):
+                        continue
+                node = source
+            return Sentence(float(lead), heard or NOTHING, said)
+
+        reached = (end for end in self._graph.ends if score(end, -1) > NEVER / 2)
+        return map(traced, sorted(reached, key=lambda end: -score(end, -1)))
+
+
+def _tree(words: Iterable[Word], columns: Indices) -> Tree:
+    nodes, ends, costs = {(-1, 0): 0}, [], []
+    for word in words:
+        node = 0
+        for state in word.states:
+            node = nodes.setdefault((node, state), len(nodes))
+        ends.append(node)
+        costs.append(word.cost)
+    parents, states = np.maximum(np.array(list(nodes)).T, 0).astype(np.uint32)
+    return Tree(parents, columns[states], np.array(ends, np.uint32), np.array(costs, np.float32))

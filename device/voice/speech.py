@@ -13,12 +13,17 @@ ABOVE_NOISE, BELOW_PEAK = 1.0, 7.0  # what counts as a sound, in log power
 
 
 def speech_and_noise(bands: Bands) -> tuple[Bands, Bands]:
+    span, noise = speech_span(bands)
+    return bands[span], noise
+
+
+def speech_span(bands: Bands, longest: int = LONGEST) -> tuple[slice, Bands]:
     """The frames from the first sound to the last, and those with noise alone. No speech is no frames."""
     level = uniform_filter1d(bands.mean(1), SMOOTHING)
     quietest = np.sort(level)[: max(LEAST_NOISE, round(QUIETEST_SHARE * len(level)))]
     noise = bands[level <= max(quietest.mean() + STEADY, quietest[-1])]
     rise = uniform_filter1d(np.log(np.exp(bands - noise.mean(0)).mean(1)), SMOOTHING)
     loud = np.flatnonzero(rise > max(ABOVE_NOISE, rise.max() - BELOW_PEAK))
-    if not len(loud) or loud[-1] - loud[0] > LONGEST:
-        return bands[:0], noise
-    return bands[max(loud[0] - MARGIN, 0) : loud[-1] + MARGIN], noise
+    if not len(loud) or loud[-1] - loud[0] > longest:
+        return slice(0, 0), noise
+    return slice(max(loud[0] - MARGIN, 0), loud[-1] + MARGIN), noise

@@ -3,18 +3,22 @@
 import json
 from itertools import chain
 from pathlib import Path
+from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
-from device.voice.grammar import CLOSERS, COMMANDS, HINTS, OPENERS, REQUESTS, Grammar
+from device.voice.commands import COMMANDS
+from device.voice.grammar import Grammar
 from device.voice.heard import NOTHING, RATE_HZ, UNKNOWN_PLACE, Heard
 from device.voice.lexicon import Lexicon
 from device.voice.names import LETTERS, NUMBER_WORDS, Words
-from device.voice.phrases import COMMON_PLACES, KINDS
+from device.voice.patterns import Pattern, example
+from device.voice.phrases import ARTICLES, CLOSERS, HINTS, OPENERS, REQUESTS
 from firmware_bridge.errors import InputError
 
 EVERYDAY_WORDS = 2000
+EXAMPLES = 150  # of each pattern
 LEAST_CONFIDENCE = 0.7
 
 
@@ -33,13 +37,21 @@ class Vosk:
             raise InputError(f"the Vosk model in {folder} is damaged; delete it and unpack it again") from None
         self._grammar, self._listen = grammar, vosk.KaldiRecognizer
         # Vosk drops a word that it lacks with only a warning, which would turn one name into another.
-        names = list(filter(self._knows, grammar.owners))
-        self.unheard = sorted(set(grammar.places).difference(*(grammar.owners[name] for name in names)))
-        self.unheard += [intent for intent, wordings in COMMANDS.items() if not any(map(self._knows, wordings))]
+        names = list(filter(self._knows, grammar.names.meanings))
+        sayable = (places for name, places in grammar.names.owners.items() if self._knows(name))
+        self.unheard = sorted(set(grammar.names.places).difference(*sayable))
+        random = Random(0)
+
+        def examples(pattern: Pattern) -> list[Words]:
+            return [example(pattern, random) for _ in range(EXAMPLES)]
+
+        commands = {intent: examples(wordings) for intent, wordings in COMMANDS.items()}
+        self.unheard += [intent for intent, wordings in commands.items() if not any(map(self._knows, wordings))]
         # It makes a bigram model of these, so phrases chain. With nothing but commands, it would hear one in anything.
-        decoys = [*Lexicon().commonest(EVERYDAY_WORDS), *COMMON_PLACES, *KINDS, *NUMBER_WORDS, *LETTERS, "[unk]"]
+        decoys = {*Lexicon().commonest(EVERYDAY_WORDS), *grammar.words, *NUMBER_WORDS, *LETTERS, "[unk]"}
         asked = [(*before, *name) for name in names for before in ((), ("to",), ("to", "the"))]
-        phrases = chain(OPENERS, REQUESTS, HINTS, CLOSERS, *COMMANDS.values(), asked, ((word,) for word in decoys))
+        around = map(examples, (OPENERS, (REQUESTS, ARTICLES), (HINTS, ARTICLES), CLOSERS))
+        phrases = chain(*around, *commands.values(), asked, ((word,) for word in sorted(decoys)))
         self._phrases = json.dumps([" ".join(words) for words in phrases if self._knows(words)], ensure_ascii=False)
 
     def hear(self, samples: NDArray[np.int16]) -> Heard:

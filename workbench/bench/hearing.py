@@ -7,17 +7,19 @@ from pocketsphinx import Decoder
 
 from device.voice.recogniser import Recogniser
 from workbench.bench.measurement import Measurement, cpu_seconds
-from workbench.hearing.corpus import read_corpus
+from workbench.hearing.corpus import Utterance, read_corpus
 from workbench.hearing.score import GOAL_SNR_DB
 
-SPEAKER, STRIDE = "flite:rms", 15
+SPEAKER, STRIDE = "flite:rms", 50
 
 
 def measure(data: Path) -> list[Measurement]:
     corpus = read_corpus("held_out")
     with TemporaryDirectory() as cache:
-        clips = [each.samples(Path(cache), GOAL_SNR_DB) for each in list(corpus.utterances(SPEAKER))[::STRIDE]]
-    recogniser, decoder = Recogniser(list(corpus.places), use_vosk=False), Decoder(loglevel="FATAL")
+        clips = [
+            Utterance(SPEAKER, *each).samples(Path(cache), GOAL_SNR_DB) for each in list(corpus.sentences())[::STRIDE]
+        ]
+    recogniser, decoder = Recogniser(corpus.site(), use_vosk=False), Decoder(loglevel="FATAL")
 
     def dictate() -> None:
         for clip in clips:

@@ -39,6 +39,7 @@ def _summary(folder: Path) -> dict[str, Any]:
     from calibration.site_build.reach import unreachable_places
     from device.grid import Cell
     from device.site.store import load_site
+    from device.voice.name_check import name_problems
 
     site = load_site(folder)
     return {
@@ -57,6 +58,7 @@ def _summary(folder: Path) -> dict[str, Any]:
         ],
         "places": [place.name for place in site.places],
         "unreachable_places": unreachable_places(site),
+        "name_problems": name_problems(site.places),
     }
 
 
@@ -74,4 +76,4 @@ def _text(summary: dict[str, Any]) -> str:
     if summary["unreachable_places"]:
         names = ", ".join(summary["unreachable_places"])
         lines.append(f"Cannot be reached: {names}. Move them in site.toml, or survey the way there.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *summary["name_problems"]])

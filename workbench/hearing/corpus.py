@@ -1,6 +1,5 @@
 """The utterances that hearing is scored on: model-written sentences, synthetic speakers and seeded noise."""
 
-import tomllib
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
-from device.voice.heard import NOTHING, RATE_HZ, UNKNOWN_PLACE, Heard
+from device.site.description import PlaceEntry
+from device.voice.heard import NOTHING, RATE_HZ, Heard
 from workbench.hearing.speakers import spoken
 
-REQUESTS_FOR_EACH_NAME = 2
 PINK_FILTER = ([0.049922, -0.095994, 0.050613, -0.004409], [1, -2.494956, 2.017266, -0.522189])  # J. O. Smith's
 
 
@@ -40,23 +39,26 @@ class Utterance:
 
 class Corpus(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     voices: list[str]
-    requests: list[str]
-    absent: list[str]
-    unrelated: list[str]
-    commands: dict[str, list[str]]
-    places: dict[str, list[str]]
+    places: list[str]
+    kinds: dict[str, str]
+    said: dict[str, list[str]]
 
-    def utterances(self, speaker: str) -> Iterator[Utterance]:
-        goals = [(said, Heard("go", place)) for place, names in self.places.items() for said in names]
-        goals = goals * REQUESTS_FOR_EACH_NAME + [(said, UNKNOWN_PLACE) for said in self.absent]
-        # Each speaker pairs requests and places differently.
-        for turn, (said, meant) in enumerate(goals, zlib.crc32(speaker.encode())):
-            yield Utterance(speaker, self.requests[turn % len(self.requests)].format(said), meant)
-        for intent, texts in self.commands.items():
-            yield from (Utterance(speaker, text, Heard(intent)) for text in texts)
-        yield from (Utterance(speaker, text, NOTHING) for text in self.unrelated)
+    def site(self) -> list[PlaceEntry]:
+        return [PlaceEntry(name, "ground", 0, 0, kind=self.kinds.get(name, "")) for name in self.places]
+
+    def sentences(self) -> Iterator[tuple[str, Heard]]:
+        for meaning, texts in self.said.items():
+            intent, _, place = meaning.partition(" ")
+            yield from ((text, NOTHING if intent == "nothing" else Heard(intent, place or None)) for text in texts)
+
+    def utterances(self, speakers_each: int) -> Iterator[Utterance]:
+        """The voices take the sentences in turn."""
+        for first, voice in enumerate(self.voices):
+            for turn, (text, meant) in enumerate(self.sentences(), first):
+                if turn % len(self.voices) < speakers_each:
+                    yield Utterance(voice, text, meant)
 
 
 def read_corpus(part: str) -> Corpus:
     """`part` is "tuning" or "held_out"."""
-    return msgspec.convert(tomllib.loads(Path(__file__).with_name("sentences.toml").read_text("utf-8"))[part], Corpus)
+    return msgspec.toml.decode(Path(__file__).with_name("sentences").joinpath(f"{part}.toml").read_bytes(), type=Corpus)

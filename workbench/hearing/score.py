@@ -4,9 +4,11 @@ import argparse
 import time
 from collections import Counter
 from collections.abc import Iterable
+from itertools import groupby
 from pathlib import Path
 
-from device.voice.heard import NOTHING, UNKNOWN_PLACE
+from device.voice.grammar import Grammar
+from device.voice.heard import NOTHING, UNKNOWN_PLACE, Heard
 from device.voice.recogniser import Recogniser
 from workbench.hearing.corpus import Utterance, read_corpus
 
@@ -16,15 +18,19 @@ GOAL_SNR_DB = 15.0
 def tally(recogniser: Recogniser, utterances: Iterable[Utterance], cache: Path, snr_db: float) -> Counter[str]:
     counts = Counter[str]()
     for utterance in utterances:
-        samples, meant, start_s = utterance.samples(cache, snr_db), utterance.meant, time.process_time()
-        heard = recogniser.hear(samples)
+        samples, start_s = utterance.samples(cache, snr_db), time.process_time()
+        _count(counts, utterance, recogniser.hear(samples))
         counts["cpu_ms"] += round(1000 * (time.process_time() - start_s))
-        kind = {NOTHING: "unrelated", UNKNOWN_PLACE: "absent"}.get(meant, "commands")
-        counts.update({"all": 1, kind: 1, f"{kind} right": heard == meant})
-        counts["wrong place"] += heard.place not in (None, meant.place)
-        if heard != meant:
-            counts[f"missed: {utterance.speaker[-12:]} {utterance.text!r} as {heard.place or heard.intent}"] += 1
     return counts
+
+
+def _count(counts: Counter[str], utterance: Utterance, heard: Heard) -> None:
+    meant = utterance.meant
+    kind = {NOTHING: "unrelated", UNKNOWN_PLACE: "absent"}.get(meant, "commands")
+    counts.update({"all": 1, kind: 1, f"{kind} right": heard == meant})
+    counts["wrong place"] += heard.place not in (None, meant.place)
+    if heard != meant:
+        counts[f"missed: {utterance.speaker[-12:]} {utterance.text!r} as {heard.intent} {heard.place or ''}"] += 1
 
 
 def main() -> None:
@@ -32,13 +38,19 @@ def main() -> None:
     parser.add_argument("part", choices=("tuning", "held_out"))
     parser.add_argument("--cache", type=Path, required=True, help="the folder that keeps the synthesised speech")
     parser.add_argument("--snr", type=float, default=GOAL_SNR_DB, metavar="DB")
+    parser.add_argument("--speakers", type=int, default=2, metavar="N", help="how many voices say each sentence")
+    parser.add_argument("--no-moonshine", action="store_true")
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
     corpus = read_corpus(options.part)
-    recogniser = Recogniser(list(corpus.places))
-    rows = {voice: tally(recogniser, corpus.utterances(voice), options.cache, options.snr) for voice in corpus.voices}
+    recogniser = Recogniser(corpus.site(), use_vosk=False, use_moonshine=not options.no_moonshine)
+    by_voice = groupby(corpus.utterances(options.speakers), lambda utterance: utterance.speaker)
+    rows = {voice: tally(recogniser, utterances, options.cache, options.snr) for voice, utterances in by_voice}
     rows["all"] = sum(rows.values(), Counter[str]())
-    print(*(line for line in rows["all"] if line.startswith("missed")), sep="\n")
+    rows["typed"], grammar = Counter(), Grammar(corpus.site())
+    for text, meant in corpus.sentences():
+        _count(rows["typed"], Utterance("typed", text, meant), grammar.understand(text))
+    print(*(line for line in rows["all"] + rows["typed"] if line.startswith("missed")), sep="\n")
     for voice, counts in rows.items():
         right = ", ".join(
             f"{kind} {counts[f'{kind} right']}/{counts[kind]}" for kind in ("commands", "unrelated", "absent")

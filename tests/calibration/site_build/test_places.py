@@ -47,6 +47,9 @@ def test_files_as_people_save_them(tmp_path, text):
         ("name,x,y,z\nkitchen,1,5,2,5,0\n", "more cells"),
         ('name,x,y,z\nkitchen,"1,200",2,3\n', "x is '1,200'"),
         ("name,x,y,z\n,1,2,3\n", "name is empty"),
+        ("name,t,kind\nkitchen,12," + "k" * 501, "over 500 characters"),
+        ("name,t,aliases\nkitchen,12," + "|".join(map(str, range(21))), "at most 20 aliases"),
+        ("name,t,kind,Kind\nkitchen,12,a,b", "a column twice"),
         ("name,t\nkitchen,3\n", "10.0 to 19.0"),
         ("name,t\ncafé,12\n".encode("cp1252"), "not UTF-8"),
     ],
@@ -54,6 +57,15 @@ def test_files_as_people_save_them(tmp_path, text):
 def test_mistakes_are_named(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
         marks(tmp_path, text)
+
+
+@pytest.mark.parametrize("aliases", ["WC|the loo", "WC; the loo;", '"WC, the loo, WC"'])
+def test_aliases_kind_and_description_are_optional_columns(tmp_path, aliases):
+    (tmp_path / "places.csv").write_text(f"name,t,Aliases,kind,description\ngents,12,{aliases},Toilet,Push.\nhall,13\n")
+    assert [(mark.aliases, mark.kind, mark.description) for mark in read_marks(tmp_path / "places.csv", SHOTS)] == [
+        (("WC", "the loo"), "toilet", "Push."),
+        ((), "", ""),
+    ]
 
 
 names = st.text(st.characters(categories=["L", "N", "P"]), min_size=1, max_size=20)

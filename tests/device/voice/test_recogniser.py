@@ -3,18 +3,24 @@ import shutil
 import numpy as np
 import pytest
 
+from device.site.model import Place
 from device.voice.heard import NOTHING, RATE_HZ, UNKNOWN_PLACE, Heard
+from device.voice.moonshine import FILES, Moonshine, has_moonshine, moonshine_folder
 from device.voice.recogniser import Recogniser
+from firmware_bridge.errors import InputError
 from workbench.hearing.corpus import Utterance
 
 pytestmark = pytest.mark.skipif(not shutil.which("flite"), reason="install packages/hearing-test.txt")
 
-PLACES = {"kitchen": [], "Room 214": [], "Kwiatkowsky <lab> | 2;": [], "WC": ["washroom"], "会议室": []}
+PLACES = ["kitchen", "Room 214", "Kwiatkowsky <lab> | 2;", "会议室", "Reed room", "Read room"]
+PLACES += [Place("WC", "ground", 0, 0, ("washroom", "corner room")), Place("store", "ground", 0, 0, ("corner room",))]
 
 
-@pytest.fixture(scope="module")
-def recogniser():
-    return Recogniser(PLACES, use_vosk=False)
+@pytest.fixture(scope="module", params=["alone", "with Moonshine"])
+def recogniser(request):
+    if request.param != "alone" and not has_moonshine(moonshine_folder()):
+        pytest.skip("run `make setup`, which fetches Moonshine")
+    return Recogniser(PLACES, use_vosk=False, use_moonshine=request.param != "alone")
 
 
 @pytest.fixture
@@ -34,6 +40,10 @@ def say(tmp_path):
         ("Say that again.", Heard("repeat")),
         ("Where am I?", Heard("where")),
         ("Battery level.", Heard("battery")),
+        ("Where is the nearest lift?", Heard("nearest", "lift")),
+        ("Take me to saved place seven.", Heard("go", "saved place 7")),
+        ("Take me to the corner room.", Heard("unknown_place", choices=("WC", "store"))),
+        ("Take me to the Reed room.", NOTHING),
         ("Take me to the chemist.", UNKNOWN_PLACE),
         ("Take me to room two nineteen.", UNKNOWN_PLACE),
         ("Take me to the kitchen garden.", UNKNOWN_PLACE),
@@ -65,6 +75,13 @@ def test_a_long_press_with_the_buttons_clicks_is_heard(recogniser, say):
     for at in (4800, len(press) - 4000):
         press[at : at + 200] = np.random.default_rng(at).normal(0, 0.2 * speech.max(), 200)
     assert recogniser.hear(press) == Heard("go", "kitchen")
+
+
+def test_a_damaged_moonshine_is_named(tmp_path):
+    for name in FILES:
+        (tmp_path / name.split("/")[-1]).write_text("torn")
+    with pytest.raises(InputError, match="damaged"):
+        Moonshine(tmp_path)
 
 
 def test_commands_are_heard_with_no_site(say):

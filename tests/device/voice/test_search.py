@@ -1,29 +1,38 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from pocketsphinx import Decoder
 
 from device.voice.cepstra import CEPSTRA_FROM_BANDS, PEAK, log_bands
 from device.voice.model_files import INSIDE, read_definition, read_weights
-from device.voice.search import Sound, Tree
+from device.voice.graph import Free, Graph
+from device.voice.heard import Heard
+from device.voice.patterns import Choice
+from device.voice.search import WORDING_WEIGHT, Search, Word
 
 
+@settings(deadline=None)
 @given(st.integers(0, 1000))
 def test_the_search_finds_the_best_of_all_alignments(seed):
     fits = np.random.default_rng(seed).normal(size=(7, 4)).astype(np.float32)
-    sounds, costs = {"a": [[0, 1]], "b": [[0, 2]]}, {"a": 0.5, "b": 0.1}
-    sound = Sound(fits, fits[:, 3].copy())
-    found = sound.after(sound.start, Tree.of(sounds, np.arange(4, dtype=np.uint32), costs.get))[-1]
-    every = [
-        fits[np.arange(7), np.repeat([3, *states, 3], [before, first, second, 7 - before - first - second])].sum()
-        - costs[word]
-        for word, [states] in sounds.items()
+    sounds, costs, graph = {"a": [0, 1], "b": [0, 2]}, {"a": 0.5, "b": 0.1}, Graph()
+    either = Choice(("a", "b"), (costs["a"] / WORDING_WEIGHT, costs["b"] / WORDING_WEIGHT))
+    graph.ends.append(graph.meaning(Heard("yes"), graph.after(graph.start, either)).node)
+    words = {word: [Word(word, states)] for word, states in sounds.items()} | {Free.TALK: [Word("uh", [3], 1)]}
+    [found] = Search(graph, words, np.arange(4, dtype=np.uint32)).sentences(fits, fits[:, 3].copy())
+    score, word = max(
+        (
+            fits[np.arange(7), np.repeat([3, *states, 3], [before, first, second, 7 - before - first - second])].sum()
+            - costs[word],
+            word,
+        )
+        for word, states in sounds.items()
         for before in range(6)
         for first in range(1, 7 - before)
         for second in range(1, 8 - before - first)
-    ]
-    assert found == pytest.approx(max(every), abs=1e-4)
+    )
+    assert found == (pytest.approx(score - fits[:, 3].sum(), abs=1e-4), Heard("yes"), (word,))
 
 
 def test_the_cepstra_are_those_of_pocketsphinx():

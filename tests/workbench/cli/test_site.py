@@ -9,12 +9,14 @@ from tests.site_surveys import CORRIDOR, there_and_back, write_survey
 def test_build_and_info_with_y_up(handrail, tmp_path):
     y_up = rigid([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
     survey = write_survey(tmp_path / "in", CORRIDOR, list(there_and_back())[:24], source_from_world=y_up, colour=True)
-    (survey / "places.csv").write_text("name,x,y,z,t\nhall,1,0,0.5,\ndoor,,,,2\nyard,1,0,9,\n")
+    (survey / "places.csv").write_text("name,x,y,z,t,aliases,kind\nhall,1,0,0.5,\ndoor,,,,2,haul,exit\nyard,1,0,9,\n")
     poses = (survey / "groundtruth.txt").read_text().splitlines()
     (survey / "groundtruth.txt").write_text("\n".join(poses[1:]))
     built = handrail("site", "build", survey, "-o", tmp_path / "clinic")
     assert (built.status, built.out) == (0, "")
     assert "Cannot be reached: yard." in built.err
+    assert "'door' and 'hall' can sound the same" in built.err
+    assert 'aliases = ["haul"]\nkind = "exit"' in (tmp_path / "clinic/site.toml").read_text()
     info = json.loads(handrail("site", "info", tmp_path / "clinic", "--json").out)
     assert (info["name"], info["frames_used"], info["frames_total"]) == ("clinic", 23, 24)
     assert (info["places"], info["unreachable_places"]) == (["hall", "door", "yard"], ["yard"])
