@@ -14,7 +14,7 @@ from device.odometry.motion import Motion
 MOST_RIVALS = 6
 WINNING_MARGIN, HIGHEST_SCORE = 3.0, 8.0  # the ceiling is the chance of having been carried off
 EVIDENCE_PER_POINT, MOST_POINTS = 7.5, 2.0
-OUTCLASSED_SHARE = 0.5  # of the best fix's evidence, below which another does not count as fitting
+OUTCLASSED_SHARE = 0.5  # of the best fix's evidence, below which another starts no rival
 MOST_DOUBT = 2.5
 NEW_VIEW_M, NEW_VIEW_RAD = 0.6, 0.4
 REPEAT_WORTH = (1.0, 0.6, 0.4, 0.25)  # of each further look from one spot
@@ -65,6 +65,7 @@ class Rivals:
         self.settled = False  # one is confirmed, and no other is close behind
         self._view: Motion | None = None
         self._views = self._repeats = 0
+        self._doubtful_view = -1  # the latest that more than one place has fitted
 
     def is_new_view(self, motion: Motion) -> bool:
         if self._view is None or motion.cuts != self._view.cuts:
@@ -79,8 +80,7 @@ class Rivals:
             if rival.placing.sigma_m > VAGUE_M:
                 self.ranked[index] = Rival(rival.placing, motion, motion, rival.last_view, min(rival.score, 1.0))
         if fixes:
-            most = max(fix.evidence for fix in fixes)
-            self._weigh(motion, tuple(fix for fix in fixes if fix.evidence >= OUTCLASSED_SHARE * most))
+            self._weigh(motion, fixes)
         self.ranked.sort(key=lambda rival: -rival.score)
         excess = max(self.ranked[0].score - HIGHEST_SCORE, 0.0) if self.ranked else 0.0
         for rival in self.ranked:
@@ -89,11 +89,11 @@ class Rivals:
         self.settled = bool(self.ranked) and self._has_won(*self.ranked)
 
     def _has_won(self, leader: Rival, *others: Rival) -> bool:
-        elsewhere = [other for other in others if not leader.placing.near(other.placing, SAME_M, SAME_RAD)]
         # Light may favour the wrong one of two places that both fit a view, however long it is looked at.
-        if not self.settled and any(other.last_view == self._views for other in elsewhere):
+        if not self.settled and (self._doubtful_view == self._views or leader.contradictions):
             return False
-        is_ahead = leader.score >= max([0.0, *(other.score for other in elsewhere)]) + WINNING_MARGIN
+        elsewhere = [other.score for other in others if not leader.placing.near(other.placing, SAME_M, SAME_RAD)]
+        is_ahead = leader.score >= max([0.0, *elsewhere]) + WINNING_MARGIN
         return leader.confirmed and leader.doubt < MOST_DOUBT and is_ahead
 
     def _weigh(self, motion: Motion, fixes: tuple[Fix, ...]) -> None:
@@ -111,10 +111,14 @@ class Rivals:
             if index in owners:
                 rival = owners[index]
                 rival.placing = rival.placing.joined(seen, worth)
-            else:
+            elif fix.evidence >= OUTCLASSED_SHARE * max(other.evidence for other in fixes):
                 self.ranked.append(rival := Rival(seen, motion, motion, self._views))
+            else:
+                continue
             rival.score += worth * strength
             rival.count(fix, motion, self._views)
+            if not seen.near(shown[0], SAME_M, SAME_RAD):
+                self._doubtful_view = self._views
 
     def _match(self, shown: list[Placing]) -> dict[int, Rival]:
         """Give each fix to the best rival that it fits. A lesser one that fits it too is the same place, and goes."""

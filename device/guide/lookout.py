@@ -26,10 +26,13 @@ class Lookout:
         self._guide, self._range_m, self._warnings = guide, settings.warning_range_m, Warnings()
         self._way = replace(settings, warning_range_m=STOPPING_RANGE_M)
         self.detector = HazardDetector(self._way)
-        self._seen_ns = 0
+        self._seen_ns = self._carries = 0
 
     def see(self, t_ns: int, depth: DepthImage, odom_from_camera: Transform, now: Motion, is_blind: bool) -> list[Cue]:
         self._seen_ns = now.t_ns
+        if (here := self._guide.whereabouts).carries != self._carries:  # what it remembers is of another place
+            self.detector, self._carries = HazardDetector(self._way), here.carries
+            here.forget_sightings()
         self.detector.update(t_ns, depth, odom_from_camera)
         cues = self._warn(now)
         if not is_blind and not self._guide.is_crossing:

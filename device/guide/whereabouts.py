@@ -1,5 +1,7 @@
 """Where the wearer is on the site's plans, for as long as that is sure."""
 
+import math
+
 import numpy as np
 
 from device.fusion.belief import Belief
@@ -11,6 +13,7 @@ from device.odometry.motion import Motion
 from device.site.model import Floor, Site
 
 CAMERA_HEIGHT_M = 1.4
+CARRIED_M = 2.0
 ON_THE_FLOOR_M = 0.6  # wearers and mounts differ; any further, and they are on the stairs
 
 
@@ -21,7 +24,9 @@ class Whereabouts:
         self.terrain: Terrain | None = None
         self.wearer: Wearer | None = None
         self.site_from_odom: Transform | None = None
+        self.carries = 0  # how often the wearer has turned up elsewhere with no walk to explain it
         self._above_floor_m = 0.0
+        self._last_sure: tuple[Transform, int] | None = None  # with odometry's count of cuts
 
     @property
     def is_on_the_floor(self) -> bool:
@@ -35,7 +40,10 @@ class Whereabouts:
         if not (belief and belief.sure and self.site and self.site.floors):
             return
         self.site_from_odom = belief.site_from_odom
-        height_m = apply(belief.site_from_odom, motion.position)[2] - CAMERA_HEIGHT_M
+        camera = apply(belief.site_from_odom, motion.position)
+        if self._last_sure and motion.cuts != self._last_sure[1]:
+            self.carries += math.dist(camera, apply(self._last_sure[0], motion.position)) > CARRIED_M
+        self._last_sure, height_m = (belief.site_from_odom, motion.cuts), camera[2] - CAMERA_HEIGHT_M
         floor = min(self.site.floors, key=lambda floor: abs(floor.height_m - height_m))
         if floor is not self.floor:
             self.floor, self.terrain = floor, Terrain(floor.grid)

@@ -186,5 +186,5 @@ def test_an_answer_to_no_request_is_ignored(wearer):
 def test_a_twin_that_looks_better_from_one_spot_does_not_win_without_another_view(wearer):
     wearer.go(1, TWIN, evidence=(8,), speed=0.7)
     wearer.go(0.6, TWIN, HERE, evidence=(17, 10), speed=0.7)
-    assert not ever_sure(wearer.go(1.2, TWIN, HERE, evidence=(17, 10)) + wearer.go(1.2, TWIN, evidence=(20,)))
+    assert not ever_sure(wearer.go(1.2, TWIN, HERE, evidence=(17, 10)) + wearer.go(6, TWIN, evidence=(20,)))
     assert sure_of(wearer.go(6, HERE, speed=0.7)[-1], HERE)
