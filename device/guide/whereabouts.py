@@ -26,7 +26,8 @@ class Whereabouts:
         self.site_from_odom: Transform | None = None
         self.carries = 0  # how often the wearer has turned up elsewhere with no walk to explain it
         self._above_floor_m = 0.0
-        self._last_sure: tuple[Transform, int] | None = None  # with odometry's count of cuts
+        self._last_sure: Transform | None = None
+        self._cuts = 0
 
     @property
     def is_on_the_floor(self) -> bool:
@@ -41,9 +42,12 @@ class Whereabouts:
             return
         self.site_from_odom = belief.site_from_odom
         camera = apply(belief.site_from_odom, motion.position)
-        if self._last_sure and motion.cuts != self._last_sure[1]:
-            self.carries += math.dist(camera, apply(self._last_sure[0], motion.position)) > CARRIED_M
-        self._last_sure, height_m = (belief.site_from_odom, motion.cuts), camera[2] - CAMERA_HEIGHT_M
+        has_jumped = (
+            self._last_sure is not None and math.dist(camera, apply(self._last_sure, motion.position)) > CARRIED_M
+        )
+        if has_jumped and motion.cuts != self._cuts:
+            self.carries, self._cuts = self.carries + 1, motion.cuts
+        self._last_sure, height_m = belief.site_from_odom, camera[2] - CAMERA_HEIGHT_M
         floor = min(self.site.floors, key=lambda floor: abs(floor.height_m - height_m))
         if floor is not self.floor:
             self.floor, self.terrain = floor, Terrain(floor.grid)
