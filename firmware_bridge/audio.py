@@ -22,7 +22,7 @@ RATE_HZ = 48_000  # the one rate that all USB headsets have
 BLOCK = RATE_HZ // 200
 BLOCK_S = BLOCK / RATE_HZ
 # A buffer rides out a busy moment. The speaker's is how late every sound is heard, and a warning has 30 ms in all.
-BUFFERS_S = {"output": 0.02, "input": 0.06}
+BUFFERS_S = {"output": 0.015, "input": 0.06}
 STARTING_S = 3.0
 MICROPHONE_RATE_HZ = 16_000
 PLUG_IN = "plug the headset in, or correct its name in the settings"

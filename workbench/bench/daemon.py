@@ -36,7 +36,7 @@ from workbench.simulator.walk import Conditions
 
 BUILDING = 2
 SOURCE = "simulated walk, virtual hardware"
-LONGEST_JOURNEY_S = 150.0
+LONGEST_JOURNEY_S = 300.0
 QUESTION, ANSWER_S = "Where am I?", 4.0
 SAMPLE_S = 5.0
 QUIET_S = 1.0  # between faults, for the last words of the one before
