@@ -128,7 +128,7 @@ _WORDINGS = {
         "(carry on|go on|keep going|keep on|proceed) [[with] <trip>]|keep <trip>",
         "let's (go|continue|carry on|keep going|get going|move|go on|move on|resume) [again]|off we go|on we go",
         "[i'm|we're] ready [to (go|continue|carry on|go on|move)] [again]|i'm back|go",
-        "(start|restart) [<trip>] [again]|unpause|un pause|<wish> (continue|carry on|resume|keep going)",
+        "(start|restart) (<trip> [again]|again)|unpause|un pause|<wish> (continue|carry on|resume|keep going)",
         "(pick up|carry on|continue|resume) [from] where (we|you|i) (left off|stopped|were)|you can (continue|carry on)",
     ),
     "back": (

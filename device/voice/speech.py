@@ -12,11 +12,6 @@ STEADY = 0.3  # noise's own rise and fall, in log power
 ABOVE_NOISE, BELOW_PEAK = 1.0, 7.0  # what counts as a sound, in log power
 
 
-def speech_and_noise(bands: Bands) -> tuple[Bands, Bands]:
-    span, noise = speech_span(bands)
-    return bands[span], noise
-
-
 def speech_span(bands: Bands, longest: int = LONGEST) -> tuple[slice, Bands]:
     """The frames from the first sound to the last, and those with noise alone. No speech is no frames."""
     level = uniform_filter1d(bands.mean(1), SMOOTHING)

@@ -17,7 +17,7 @@ from device.voice.moonshine import Moonshine
 from device.voice.names import spoken_forms
 from device.voice.search import HOPELESS
 from device.voice.speech import speech_span
-from device.voice.verdict import ALONE, TOGETHER, Candidate, verdict
+from device.voice.verdict import Candidate, Opinion, verdict
 from device.voice.vocabulary import Vocabulary
 
 MOST_TRACED, MOST_CANDIDATES = 24, 8
@@ -30,7 +30,7 @@ class Sphinx:
         self._vocabulary, self._acoustics = Vocabulary(grammar), Acoustics()
 
     def hear(self, samples: NDArray[np.int16]) -> Heard:
-        return verdict(self.candidates(samples), TOGETHER if self._moonshine else ALONE)
+        return verdict(self.candidates(samples))
 
     def candidates(self, samples: NDArray[np.int16]) -> list[Candidate]:
         bands = log_bands(samples)
@@ -45,7 +45,7 @@ class Sphinx:
             best.setdefault(heard, Candidate(heard, words, lead))
         found = list(best.values())
         if not self._moonshine:
-            return found
+            return found[:MOST_CANDIDATES]
         start = span.start and span.start + LEAD_IN
         return self._with_second_opinion(self._moonshine, samples[start * HOP : span.stop * HOP], found)
 
@@ -66,9 +66,5 @@ class Sphinx:
             return []
         sentences = list(dict.fromkeys([words, *(each.words for each in likely)]))
         likelihoods = dict(zip(sentences, listening.likelihoods(sentences), strict=True))
-        return [
-            each._replace(
-                doubt=likelihoods[words] - likelihoods[each.words], own=likelihoods[words], text=listening.transcript
-            )
-            for each in likely
-        ]
+        own = likelihoods[words]
+        return [each._replace(opinion=Opinion(own, own - likelihoods[each.words])) for each in likely]

@@ -1,6 +1,7 @@
 """Choosing among the meanings that an utterance may have, or that it is too doubtful to act on.
 
-Each candidate's log odds against "no command" are a weighted sum, fitted by softmax regression on the tuning corpus.
+A candidate's log odds against "no command" are a weighted sum of its evidence. `workbench.hearing.fit` finds the
+weights, by softmax regression on the tuning corpus.
 """
 
 import math
@@ -10,57 +11,63 @@ from typing import NamedTuple
 from device.voice.heard import NOTHING, UNKNOWN_PLACE, Heard
 from device.voice.names import Words
 
+ALONE = (1.92, 0.077, -0.57, -1.67, -0.80)
+WITH_MOONSHINE = (5.43, 0.055, -2.29, -1.56, -1.34, -1.01, 0.24, 0.134, -1.50)
+SURE_OF_A_COMMAND, SURE_OF_A_PLACE = 0.6, 0.78  # probabilities
 SAME_SOUND = 1.0  # in lead
+
+
+class Opinion(NamedTuple):
+    """Moonshine's, in log probability."""
+
+    transcript: float
+    doubt: float  # how far the candidate is behind that
 
 
 class Candidate(NamedTuple):
     heard: Heard
     words: Words
-    lead: float  # on free talk, in PocketSphinx's model's log likelihood
-    doubt: float = 0.0  # how far it is behind Moonshine's own transcript, in log probability
-    own: float = 0.0
-    text: str = ""
+    lead: float  # on free talk, in the log likelihood of PocketSphinx's model
+    opinion: Opinion | None = None
+
+    @property
+    def doubt(self) -> float:
+        return self.opinion.doubt if self.opinion else 0
+
+    def evidence(self) -> tuple[float, ...]:
+        # An unknown name, and what follows "don't take me to", are free to fit any sound.
+        is_unknown = self.heard.intent == UNKNOWN_PLACE.intent
+        shared = (1, self.lead, is_unknown, self.heard == NOTHING)
+        if self.opinion is None:
+            return (*shared, len(self.words))
+        transcript, doubt = self.opinion
+        # Doubt counts for less where Moonshine is unsure of its own transcript.
+        return (*shared, math.log1p(max(doubt, 0)), doubt / (3 - transcript), transcript, is_unknown * doubt, not doubt)
+
+    def log_odds(self) -> float:
+        weights = WITH_MOONSHINE if self.opinion else ALONE
+        return sum(weight * value for weight, value in zip(weights, self.evidence(), strict=True))
 
 
-class Weights(NamedTuple):
-    bias: float
-    lead: float
-    doubt: float
-    word: float
-    unknown: float  # added for a place that the site lacks, whose name is free to fit any sound
-    refusal: float  # added for "don't take me to", likewise
-    least_for_a_command: float  # probabilities
-    least_for_a_place: float
-
-
-ALONE = Weights(1.6, 0.087, 0, -0.52, -1.3, -1.4, 0.7, 0.85)
-TOGETHER = Weights(2.1, 0.06, -0.22, 0.23, -1.3, -2.0, 0.7, 0.85)
-
-
-def verdict(candidates: list[Candidate], weights: Weights) -> Heard:
+def verdict(candidates: list[Candidate]) -> Heard:
     odds = defaultdict[Heard, float](float, {NOTHING: 1})
     for candidate in candidates:
-        odds[candidate.heard] += math.exp(_log_odds(candidate, weights))
+        odds[candidate.heard] += math.exp(candidate.log_odds())
     heard = max(odds, key=odds.__getitem__)
-    if odds[heard] < sum(odds.values()) * (weights.least_for_a_place if heard.place else weights.least_for_a_command):
+    is_journey = heard.place or heard.intent == UNKNOWN_PLACE.intent
+    if odds[heard] < sum(odds.values()) * (SURE_OF_A_PLACE if is_journey else SURE_OF_A_COMMAND):
         return NOTHING
     if heard.place:
-        best = max((each for each in candidates if each.heard == heard), key=lambda each: _log_odds(each, weights))
+        best = max((each for each in candidates if each.heard == heard), key=Candidate.log_odds)
         if any(_is_as_good(rival, best) for rival in candidates):
             return NOTHING
     return heard
-
-
-def _log_odds(candidate: Candidate, weights: Weights) -> float:
-    free = {UNKNOWN_PLACE: weights.unknown, NOTHING: weights.refusal}.get(candidate.heard, 0)
-    evidence = weights.lead * candidate.lead + weights.doubt * candidate.doubt + weights.word * len(candidate.words)
-    return weights.bias + free + evidence
 
 
 def _is_as_good(rival: Candidate, best: Candidate) -> bool:
     """Whatever the odds, a wrong place is worse than none. Moonshine's taste in spelling must not part homophones."""
     if rival.heard == best.heard or rival.words == best.words:
         return False
-    if rival.heard.intent == "unknown_place":
+    if rival.heard.intent == UNKNOWN_PLACE.intent:
         return rival.lead >= best.lead and rival.doubt <= best.doubt
     return rival.heard.place is not None and abs(rival.lead - best.lead) < SAME_SOUND

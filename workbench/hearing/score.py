@@ -12,7 +12,7 @@ from device.voice.heard import NOTHING, UNKNOWN_PLACE, Heard
 from device.voice.recogniser import Recogniser
 from workbench.hearing.corpus import Utterance, read_corpus
 
-GOAL_SNR_DB = 15.0
+GOAL_SNR_DB, SPEAKERS_EACH = 15.0, 2
 
 
 def tally(recogniser: Recogniser, utterances: Iterable[Utterance], cache: Path, snr_db: float) -> Counter[str]:
@@ -38,13 +38,12 @@ def main() -> None:
     parser.add_argument("part", choices=("tuning", "held_out"))
     parser.add_argument("--cache", type=Path, required=True, help="the folder that keeps the synthesised speech")
     parser.add_argument("--snr", type=float, default=GOAL_SNR_DB, metavar="DB")
-    parser.add_argument("--speakers", type=int, default=2, metavar="N", help="how many voices say each sentence")
     parser.add_argument("--no-moonshine", action="store_true")
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
     corpus = read_corpus(options.part)
     recogniser = Recogniser(corpus.site(), use_vosk=False, use_moonshine=not options.no_moonshine)
-    by_voice = groupby(corpus.utterances(options.speakers), lambda utterance: utterance.speaker)
+    by_voice = groupby(corpus.utterances(SPEAKERS_EACH), lambda utterance: utterance.speaker)
     rows = {voice: tally(recogniser, utterances, options.cache, options.snr) for voice, utterances in by_voice}
     rows["all"] = sum(rows.values(), Counter[str]())
     rows["typed"], grammar = Counter(), Grammar(corpus.site())
