@@ -80,6 +80,7 @@ STEPS = {
         "the wearer's height and stride",
         "Put the device on the wearer, on a clear, level floor. It gives no warnings now, so walk with them.",
         lambda rig, known, config: measure_wearer(rig, known, config.wearer),
+        needs=("foot-gain",),
     ),
     "motors": Step(
         "motors",

@@ -1,4 +1,4 @@
-"""Doing ahead whatever would slow the first start: the voice, its phrases, and the compiled kernels."""
+"""Doing ahead whatever would slow the first start: the speech models, the phrases, and the compiled kernels."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,9 +12,12 @@ from calibration.visual.build import build_visual_map
 from device.daemon.config import State
 from device.daemon.rehearsal import OPTICS, colour_at, depth_at, pose_at, rehearse_engine, rehearse_locator
 from device.daemon.vocabulary import phrases
+from device.dialogue.messages import Kept
 from device.locate.locator import Locator
 from device.output.voice import Voice, fetch_voice
-from device.site.description import FILE_NAME, read_description
+from device.site.store import load_site
+from device.voice.moonshine import fetch_moonshine
+from device.voice.recogniser import Recogniser
 
 
 def prepare(state: State) -> None:
@@ -24,11 +27,13 @@ def prepare(state: State) -> None:
     voice.render_ahead(tqdm(missing, "Rendering phrases", unit="phrase", disable=None, leave=False))
     rehearse_engine(config.wearer)
     rehearse_locator(made_up_locator())
+    fetch_moonshine()
+    Recogniser([])  # it compiles as it is made
 
 
 def site_phrases(state: State) -> list[str]:
-    site = state.site_folder(state.config())
-    return phrases([place.name for place in read_description(site / FILE_NAME).places] if site else [])
+    site = state.site_folder(config := state.config())
+    return phrases(load_site(site) if site else None, Kept(config.wearer))
 
 
 def made_up_locator() -> Locator:
