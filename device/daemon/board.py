@@ -28,6 +28,7 @@ class Job(IntEnum):
     LOCATOR = 12
     RECOGNISER = 13
     SYNTHESISER = 14
+    CLERK = 15
 
     @property
     def title(self) -> str:
@@ -75,8 +76,12 @@ class Board(ctypes.Structure):
         ("statuses", Status * len(Job)),
         ("ending", ctypes.c_int),
         ("has_greeted", ctypes.c_bool),
+        ("is_clerk_busy", ctypes.c_bool),  # the synthesiser makes room for it in memory
         ("needs_body_imu", ctypes.c_bool),  # the camera has none of its own
-        ("destination", ctypes.c_int),  # counted from 1 among the site's places, for an engine that restarts
+        (
+            "destination",
+            ctypes.c_int,
+        ),  # counted from 1 among the site's places and those saved, for an engine that restarts
     )
 
     @staticmethod

@@ -38,6 +38,10 @@ class State:
         return self.folder / "settings.toml"
 
     @property
+    def wearer(self) -> Path:
+        return self.folder / "wearer.json"
+
+    @property
     def sites(self) -> Path:
         return self.folder / "sites"
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self
 
-from device.settings import Settings
 from firmware_bridge.driver import PATIENCE_S, Driver
 from firmware_bridge.hardware import Hardware
 from firmware_bridge.readings import Vitals
 
 if TYPE_CHECKING:
+    from device.dialogue.messages import Kept
     from device.engine import Engine
     from device.site.model import Site
     from firmware_bridge.audio import Speaker
@@ -49,10 +49,10 @@ class Drivers:
     def __init__(self, hardware: Hardware, state: Path) -> None:
         self._hardware, self._state = hardware, state
 
-    def engine(self, site: "Site | None", settings: Settings) -> "Engine":
+    def engine(self, site: "Site | None", kept: "Kept") -> "Engine":
         from device.engine import Engine
 
-        return Engine(site, settings)
+        return Engine(site, kept.settings, kept.saved_places)
 
     def bus(self) -> "Bus | None":
         """None is the one that the settings name."""

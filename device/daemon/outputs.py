@@ -6,13 +6,16 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from device.cues.cue import Cue
+from device.cues.cue import Cue, Priority
 from device.cues.table import make_cue
 from device.cues.vibration import length_ms
 from device.daemon.board import Ending, Job
+from device.daemon.kept import recalled_settings
 from device.daemon.phrasebook import Phrase, Phrasebook
 from device.daemon.post import PROMPT_S, Post
 from device.output.speech_queue import Played, SpeechQueue
+from device.settings import Settings
+from firmware_bridge.audio import RATE_HZ
 from firmware_bridge.readings import SECOND_NS
 
 if TYPE_CHECKING:
@@ -26,6 +29,7 @@ SLOW_START_NS = 4 * SECOND_NS
 FAREWELL_NS = 4 * SECOND_NS
 MOST_HELD = 32
 LAST_WORDS = ("switching_off", "battery_empty")
+LISTENING = ("listening", "listening_long")
 
 played = logging.getLogger("handrail.played")  # at debug level, since it tells where the wearer goes
 
@@ -126,26 +130,51 @@ class Vibration(Output):
 
 
 class Speech(Output):
+    """It plays a clause at a time, so that no long answer keeps it from a warning."""
+
     def __init__(self, post: Post) -> None:
-        self._phrases = Phrasebook(post.device.state, lambda text: post.send(Job.SYNTHESISER, text))
-        super().__init__(post, lambda cue: self._phrases.duration_ns(cue.text))
+        settings = recalled_settings(post.device)
+        self._book = book = Phrasebook(post.device.state, settings, lambda wanted: post.send(Job.SYNTHESISER, wanted))
+        super().__init__(post, lambda cue: sum(map(book.duration_ns, book.phrases(cue.text))))
+        self._unspoken, self._is_hushed = deque[Phrase](), False
 
     def run(self) -> None:
         self._post.keep_open(self._post.device.drivers.speaker, self._use, self.collect)
 
     def _use(self, speaker: "Speaker") -> None:
+        self._unspoken.clear()
+        due_ns, priority = 0, Priority.PLACE
         while not self.is_done:
-            if started := self.next(LOOK_S):
-                speaker.start(*self._phrases.sound(started.cue.text))
+            started = self.next((due_ns - time.monotonic_ns()) / SECOND_NS if self._unspoken else LOOK_S)
+            if self._is_hushed:
+                self._is_hushed = False
+                speaker.stop()
+            if started:
+                self._unspoken = deque(self._book.phrases(started.cue.text))
+                due_ns, priority = started.start_ns, started.cue.priority
+            if self._unspoken and time.monotonic_ns() >= due_ns:
+                speaker.start(self._book.sound(phrase := self._unspoken.popleft(), priority), RATE_HZ)
+                due_ns += self._book.duration_ns(phrase)
             elif self._post.board.has_greeted:
-                self._phrases.prepare_one()
+                self._book.prepare_one()
             speaker.check()
         time.sleep(LOOK_S)  # for the sound card to empty
 
     def _unpack(self, messages: list) -> list[Cue]:
-        for phrase in (message for message in messages if isinstance(message, Phrase)):
-            self._phrases.add(phrase)
+        for message in messages:
+            if isinstance(message, Phrase):
+                self._book.add(message)
+            elif isinstance(message, Settings):
+                self._book.adopt(message)
+            elif message.kind in LISTENING:
+                self._hush()
         return [message for message in messages if isinstance(message, Cue)]
 
+    def _hush(self) -> None:
+        """An answer stops when the wearer starts to speak. A warning or an instruction does not."""
+        if self._queue.playing and self._queue.playing.cue.priority >= Priority.REASSURANCE:
+            self._queue.playing, self._is_hushed = None, True
+            self._unspoken.clear()
+
     def _is_playable(self, cue: Cue) -> bool:
-        return self._phrases.fetch(cue.text)
+        return self._book.fetch(cue)

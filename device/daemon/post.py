@@ -42,13 +42,11 @@ class Device:
     calibration: Calibration = field(default_factory=Calibration)
     site_folder: Path | None = None
     site: "Site | None" = None
+    survey: str = ""  # of the site
+    grids: Mapping[str, str] = field(default_factory=dict)  # of its floors, by their names
     board: Board = field(default_factory=Board.shared)
     mailboxes: Mapping[Job, Mailbox] = field(default_factory=lambda: {job: Mailbox() for job in Job})
     supervisor_pid: int = field(default_factory=os.getpid)
-
-    @property
-    def places(self) -> list[str]:
-        return [place.name for place in self.site.places] if self.site else []
 
 
 class Post:

@@ -8,7 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from device.cues.cue import Cue
+from device.daemon.kept import recalled
 from device.daemon.post import OPENING_S, Device, Post
+from device.dialogue.messages import Kept
 from device.dialogue.upkeep import FULL_DISK_BYTES
 from device.log.header import LogHeader, site_beside
 from device.log.writer import LogWriter
@@ -26,6 +28,7 @@ def run_recorder(post: Post) -> None:
     while post.carry_on(OPENING_S):
         items = [item for batch in post.receive() for item in batch]
         if time.monotonic() < retry_s:
+            recorder.skip(items)
             continue
         try:
             recorder.write(items)
@@ -48,12 +51,17 @@ class Recorder:
         self._limit_bytes = device.config.recording.limit_mb * 1_000_000
         self._log: LogWriter | None = None
         self._path, self._sound_bytes = Path(), 0
+        self._kept = recalled(device)[0]
 
     def write(self, items: list) -> None:
         if shutil.disk_usage(self._device.state.folder).free < FULL_DISK_BYTES:  # the engine tells the wearer
             self.close()
+            self.skip(items)
             return
         for item in items:
+            if isinstance(item, Kept):  # for the next log's header
+                self._kept = item
+                continue
             if isinstance(item, SwitchedOn):
                 self.close()
             log = self._log = self._log or self._begin()
@@ -68,6 +76,9 @@ class Recorder:
         if self._log and self._log.size_bytes + self._sound_bytes > self._limit_bytes // FILES_IN_THE_LIMIT:
             self.close()
 
+    def skip(self, items: list) -> None:
+        self._kept = next((item for item in reversed(items) if isinstance(item, Kept)), self._kept)
+
     def close(self) -> None:
         log, self._log = self._log, None
         if log:
@@ -80,7 +91,9 @@ class Recorder:
         self._path, self._sound_bytes = self._folder / f"{max(map(_number, ours), default=0) + 1:06}.mcap", 0
         self._make_room(ours)
         config, site = self._device.config, site_beside(self._path, self._device.site_folder)
-        return LogWriter(self._path, LogHeader(config.wearer, site, images=config.recording.images), durable=True)
+        settings, saved = self._kept.settings, self._kept.saved_places
+        header = LogHeader(settings, site, images=config.recording.images, saved_places=saved)
+        return LogWriter(self._path, header, durable=True)
 
     def _make_room(self, ours: list[Path]) -> None:
         """For one more whole file, and for the chunk by which it may overrun."""

@@ -10,6 +10,7 @@ import numpy as np
 from device.daemon.board import Job
 from device.daemon.drivers import Sensor
 from device.daemon.post import Post
+from device.dialogue.gestures import LONGEST_COMMAND_S, LONGEST_DICTATION_S
 from firmware_bridge.audio import MICROPHONE_RATE_HZ, Sound
 from firmware_bridge.calibrated import Corrector
 from firmware_bridge.readings import SECOND_NS, ButtonChange
@@ -20,7 +21,11 @@ if TYPE_CHECKING:
 # People start to speak as they press, and let go as they finish.
 BEFORE_LISTENING_NS, AFTER_LISTENING_NS = 65 * SECOND_NS // 100, SECOND_NS // 4
 REMEMBERED_NS = SECOND_NS
-LONGEST_UTTERANCE_NS = 9 * SECOND_NS
+# By the cue that began it: who is given an utterance, and the longest that it can be.
+LISTENERS = {
+    "listening": (Job.RECOGNISER, LONGEST_COMMAND_S + 1),
+    "listening_long": (Job.CLERK, LONGEST_DICTATION_S + 1),
+}
 
 
 def run_sensor(post: Post) -> None:
@@ -60,23 +65,25 @@ def _listen(post: Post, microphone: Sensor) -> None:
     """Only what is said while the talk button is held leaves this process. The rest is forgotten within a second."""
     sounds: deque[Sound] = deque()
     start_ns = end_ns = None
+    listener, longest_s = LISTENERS["listening"]
     while post.carry_on():
         sounds.extend(microphone.read())
         post.worked()
         for cue in post.receive(0):
-            if cue.kind == "listening":
+            if cue.kind in LISTENERS:
+                listener, longest_s = LISTENERS[cue.kind]
                 start_ns, end_ns = cue.t_ns - BEFORE_LISTENING_NS, None
             elif start_ns:
                 end_ns = cue.t_ns + AFTER_LISTENING_NS
         now_ns = time.monotonic_ns()
-        if start_ns and now_ns - start_ns > LONGEST_UTTERANCE_NS + REMEMBERED_NS:
+        if start_ns and now_ns - start_ns > longest_s * SECOND_NS + REMEMBERED_NS:
             start_ns = end_ns = None
         while sounds and sounds[0].t_ns < (start_ns or now_ns - REMEMBERED_NS):
             sounds.popleft()
         if end_ns and sounds and sounds[-1].t_ns >= end_ns:
             samples = np.concatenate([sound.samples for sound in sounds])
-            utterance = Sound(end_ns, samples[: LONGEST_UTTERANCE_NS * MICROPHONE_RATE_HZ // SECOND_NS])
-            post.send(Job.RECOGNISER, utterance)
+            utterance = Sound(end_ns, samples[: round(longest_s * MICROPHONE_RATE_HZ)])
+            post.send(listener, utterance)
             if post.device.config.recording.sound:
                 post.send(Job.RECORDER, [utterance])
             start_ns = end_ns = None

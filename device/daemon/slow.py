@@ -1,6 +1,7 @@
 """The slow stages. They yield the processor to the hazard path, which waits for none of them."""
 
 import ctypes
+import math
 import time
 from collections import deque
 
@@ -32,14 +33,16 @@ def run_recogniser(post: Post) -> None:
     from device.voice.recogniser import Recogniser
 
     post.carry_on(OPENING_S)
-    recogniser = Recogniser(post.device.places)
+    recogniser = Recogniser(post.device.site.places if post.device.site else ())
     _give_back_memory()
     while post.carry_on():
         post.worked()
         for utterance in post.receive()[-1:]:
             post.carry_on(WORKING_S)
             heard = recogniser.hear(utterance.samples)
-            post.send(Job.ENGINE, (time.monotonic_ns(), [Heard(utterance.t_ns, heard.intent, heard.place)]))
+            post.send(
+                Job.ENGINE, (time.monotonic_ns(), [Heard(utterance.t_ns, heard.intent, heard.place, heard.choices)])
+            )
             _give_back_memory()
 
 
@@ -48,25 +51,29 @@ def run_synthesiser(post: Post) -> None:
 
     It returns once it has been idle for a while: a fresh process gives back the memory that the voice took.
     """
-    from device.daemon.phrasebook import Phrase
+    from device.daemon.kept import recalled
+    from device.daemon.phrasebook import Phrase, Wanted
     from device.daemon.vocabulary import phrases
     from device.output.voice import Voice
 
+    board, site = post.board, post.device.site
     voice = Voice(post.device.state.voice, post.device.state.phrases)
-    unchecked, unload_s = deque(phrases(post.device.places)), float("inf")
-    while post.carry_on() and time.monotonic() < unload_s:
+    unchecked, unload_s = deque(phrases(site, recalled(post.device)[0])), math.inf
+    while post.carry_on() and time.monotonic() < unload_s and not (board.is_clerk_busy and unload_s < math.inf):
         post.worked()
-        has_spare_time = bool(unchecked) and post.board.has_greeted
-        if asked := post.receive(0 if has_spare_time else IDLE_S):
-            texts = list(dict.fromkeys(asked))
-        else:
-            texts = [text for text in [unchecked.popleft()] if voice.stored(text) is None] if has_spare_time else []
-        for text in texts:
+        has_spare_time = bool(unchecked) and board.has_greeted and not board.is_clerk_busy
+        messages = post.receive(0 if has_spare_time else IDLE_S)
+        for kept in [message for message in messages if not isinstance(message, Wanted)][-1:]:
+            unchecked = deque(phrases(site, kept))
+        wanted = asked = list(dict.fromkeys(message for message in messages if isinstance(message, Wanted)))
+        if has_spare_time and not asked:
+            wanted = [Wanted(text, True) for text in [unchecked.popleft()] if voice.stored(text) is None]
+        for one in wanted:
             post.carry_on(OPENING_S)
             if asked:
-                post.send(Job.SOUND, Phrase(text, voice.speak(text)))
+                post.send(Job.SOUND, Phrase(one.text, voice.speak(one.text)))
             try:
-                voice.render_ahead([text])
+                voice.render_ahead([one.text] if one.may_be_stored else [])
             except OSError as error:
                 log.error("phrases cannot be stored: %s", error)
                 unchecked.clear()

@@ -21,7 +21,7 @@ from firmware_bridge.readings import SECOND_NS
 ROUND_S = 0.1
 WATCHDOG_EVERY_S = 0.5
 DRIVERS = (Job.CAMERA, Job.POD, Job.BODY, Job.BUTTONS, Job.BATTERY, Job.VITALS, Job.MICROPHONE)
-STAGES = (Job.ENGINE, Job.RECORDER, Job.LOCATOR, Job.RECOGNISER, Job.SYNTHESISER)
+STAGES = (Job.ENGINE, Job.RECORDER, Job.LOCATOR, Job.RECOGNISER, Job.SYNTHESISER, Job.CLERK)
 
 
 class Supervisor:
@@ -86,12 +86,15 @@ class Supervisor:
 def _loaded(device: Device) -> Device:
     """The site and the engine's kernels are loaded once, here: the stages share them, and restart in an instant."""
     from device.daemon.rehearsal import rehearse_engine
+    from device.site.description import FILE_NAME, read_description
     from device.site.store import load_site
 
     gc.disable()  # all that loads now is kept, so looking for garbage would only delay the start
     try:
-        folder = device.state.site_folder(device.config)
-        device = replace(device, site_folder=folder, site=load_site(folder) if folder else None)
+        if folder := device.state.site_folder(device.config):
+            site, description = load_site(folder), read_description(folder / FILE_NAME)
+            grids = {floor.name: floor.grid for floor in description.floors}
+            device = replace(device, site_folder=folder, site=site, survey=description.survey, grids=grids)
     except (InputError, OSError) as error:  # obstacles can still be told
         log.error("%s", error)
         device = replace(device, lasting_faults=(*device.lasting_faults, "site_unreadable"))

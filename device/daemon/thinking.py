@@ -6,10 +6,12 @@ from typing import Any
 
 from device.cues.cue import Cue
 from device.daemon.board import Ending, Job
-from device.daemon.outputs import LAST_WORDS
-from device.daemon.post import PROMPT_S, Post
+from device.daemon.kept import recalled
+from device.daemon.outputs import LAST_WORDS, LISTENING
+from device.daemon.post import PROMPT_S, Post, log
+from device.dialogue.messages import Kept, Report, Undone
 from device.engine import Engine
-from device.locate.messages import FixResult
+from device.locate.messages import FixRequest, FixResult
 from firmware_bridge.readings import SECOND_NS, CameraFrame, FixArrived, GoTo, Reading, SwitchedOn, Tick, Trouble
 
 TICK_NS = SECOND_NS // 20
@@ -23,11 +25,15 @@ TROUBLES = {job: "body_imu_lost" if job is Job.BODY else f"{job.title}_lost" for
 
 
 def run_engine(post: Post) -> None:
-    thinker = Thinker(post, post.device.drivers.engine(post.device.site, post.device.config.wearer))
+    kept, error = recalled(post.device)
+    thinker = Thinker(post, post.device.drivers.engine(post.device.site, kept), kept)
     given_up_ns = time.monotonic_ns() + AWAITED_NS
     while any(post.board[job].is_starting for job in AWAITED) and time.monotonic_ns() < given_up_ns and post.carry_on():
         post.receive(0.02)
     post.receive(0)
+    if error:
+        log.error("%s", error)
+        post.send(Job.ENGINE, (time.monotonic_ns(), [Undone(time.monotonic_ns(), "kept_unreadable")]))
     thinker.run()
 
 
@@ -39,8 +45,8 @@ def freshest(batches: list[tuple[int, list]], now_ns: int) -> list:
 
 
 class Thinker:
-    def __init__(self, post: Post, engine: Engine) -> None:
-        self._post, self._engine, self._places = post, engine, post.device.places
+    def __init__(self, post: Post, engine: Engine, kept: Kept) -> None:
+        self._post, self._engine = post, engine
         self._recording = post.device.config.recording
         self._noted: list[Any] = []
         self._unrecorded: deque[list] = deque(maxlen=MOST_UNRECORDED_TICKS)
@@ -48,6 +54,7 @@ class Thinker:
         self._resumed: int = post.board.destination
         self._started_ns = time.monotonic_ns()
         self._proven_ns = self._started_ns + (PROVEN_NS if self._resumed else 0)
+        self._adopt(kept)
 
     def run(self) -> None:
         post, due_ns = self._post, time.monotonic_ns()
@@ -82,7 +89,7 @@ class Thinker:
             self._noted.append((now_ns, engine.estimate.site_from_camera))
         self._record()
 
-    def _step(self, message: Reading | FixResult) -> None:
+    def _step(self, message: Reading | FixResult | Report) -> None:
         outputs = self._engine.step(message)
         if isinstance(message, FixResult):
             self._noted.append(FixArrived(time.monotonic_ns()))
@@ -94,23 +101,33 @@ class Thinker:
             if isinstance(output, Cue):
                 self._tell(output)
             else:
-                self._post.send(Job.LOCATOR, output)
+                self._post.send(Job.LOCATOR if isinstance(output, FixRequest) else Job.CLERK, output)
+            if isinstance(output, Kept):
+                self._adopt(output)
+
+    def _adopt(self, kept: Kept) -> None:
+        """A process that starts later reads the same from the clerk's file."""
+        site = self._post.device.site
+        self._places = [place.name for place in (*(site.places if site else ()), *kept.saved_places)]
+        self._post.send(Job.SOUND, kept.settings)
+        self._post.send(Job.SYNTHESISER, kept)
+        self._noted.append(kept)
 
     def _tell(self, cue: Cue) -> None:
         post = self._post
         if cue.kind == "engine_lost":  # the outputs have said so themselves
             return
-        for job, content in ((Job.VIBRATION, cue.vibration), (Job.SOUND, cue.text)):
+        for job, content in ((Job.VIBRATION, cue.vibration), (Job.SOUND, cue.text or cue.kind in LISTENING)):
             if content:
                 post.send(job, cue)
-        if cue.kind in ("listening", "listened"):
+        if cue.kind in (*LISTENING, "listened", "dictated"):
             post.send(Job.MICROPHONE, cue)
         elif cue.kind in LAST_WORDS:
             post.board.ending = Ending.POWER_OFF
         elif cue.kind in ("ready", "partly_ready"):
             post.board.has_greeted = True
             if 0 < self._resumed <= len(self._places):
-                post.send(Job.ENGINE, (cue.t_ns, [GoTo(cue.t_ns, self._places[self._resumed - 1])]))
+                post.send(Job.ENGINE, (cue.t_ns, [GoTo(cue.t_ns, self._places[self._resumed - 1], is_resumed=True)]))
 
     def _record(self) -> None:
         """What a busy recorder cannot take now is kept for some seconds."""

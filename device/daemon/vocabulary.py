@@ -1,57 +1,99 @@
-"""Everything that the device is likely to say in a site, so that it can be rendered ahead."""
+"""Everything that the device is likely to say in a site, a clause at a time, so that it can be rendered ahead."""
 
-from collections.abc import Iterable, Sequence
-from itertools import product
-from string import Formatter
+import math
+from collections.abc import Sequence
+from functools import partial
 
-from device.cues.cue import Priority
-from device.cues.phrasing import distance_words, small_steps
-from device.cues.table import IN_PLACE_OF_VIBRATION, TABLE
+from device.cues.phrasing import bearing_words, distance_words, place_words, small_steps, turn_words
+from device.cues.table import IN_PLACE_OF_VIBRATION, TABLE, THE_START
+from device.cues.words import COLOURS, MENU, PARTS, SENTENCES, THINGS, filled, words
+from device.daemon.phrasebook import WHERE, warnings
+from device.describe.describer import about_words
+from device.dialogue.adjusting import RATES, VOLUMES
 from device.dialogue.menu import entries_of
-from device.dialogue.upkeep import LOW_PERCENTS, PERCENT_STEP
-from device.health import EVERY_PART
+from device.dialogue.messages import Kept
+from device.dialogue.places import kinds_in, saved_names
+from device.dialogue.upkeep import PERCENT_STEP
+from device.output.clauses import clauses
 from device.settings import Settings
+from device.site.model import Site
+
+Values = dict[str, Sequence[object]]
 
 SIDES = ("left", "right")
-TURNS = (*(f"{how}{side}" for how in ("", "slightly ", "sharp ") for side in SIDES), "around")
-FIELDS: dict[str, Sequence[object]] = {
-    "where": ("ahead", *(f"ahead {side}" for side in SIDES)),
-    "part": tuple(EVERY_PART),
-    "direction": TURNS,
-    "side": SIDES,
-    "then": SIDES,
-    "distance": [distance_words(distance_m, Settings()) for distance_m in range(1, 51)],
-    "steps": [small_steps(count) for count in range(1, 7)],
-    "percent": range(0, 101, PERCENT_STEP),
-}
-NARROWER: dict[str, dict[str, Sequence[object]]] = {
-    **{
-        kind: {"distance": [distance_words(distance_m, Settings()) for distance_m in range(4, 7)]}
-        for kind in ("turn_ahead", "turns_ahead", "door_ahead")
-    },
-    **{
-        kind: {"distance": [distance_words(distance_m, Settings()) for distance_m in range(1, 4)]}
-        for kind in ("at_stairs_down", "at_stairs_up", "at_lift")
-    },
-    "going_back": {"distance": ()},
-    "battery_low": {"percent": range(0, max(LOW_PERCENTS) + 1, PERCENT_STEP)},
-    "where_away": {"distance": [distance_words(distance_m, Settings()) for distance_m in range(3, 16)]},
-    "no_such_place": {"place": ()},
-}
+ANGLES_RAD = [math.radians(degrees) for degrees in range(-179, 180, 5)]
 
 
-def phrases(places: Sequence[str], least: Priority = Priority.PLACE) -> list[str]:
+def phrases(site: Site | None, kept: Kept) -> list[str]:
     """The most urgent first. Any other phrase is synthesised when it is needed."""
-    rows = sorted((item for item in TABLE.items() if item[1].priority <= least), key=lambda item: item[1].priority)
+    settings = kept.settings
+    values = _values(site, settings, [place.name for place in kept.saved_places])
+    near = partial(_distances, settings)
+    narrower: dict[str, Values] = {
+        **{kind: {"distance": near(3.5, 6)} for kind in ("turn_ahead", "turns_ahead", "door_ahead")},
+        **{kind: {"distance": near(1, 3.5)} for kind in ("at_stairs_down", "at_stairs_up", "at_lift")},
+        # A turn is stale within a second, so it is ready in both styles before either is chosen.
+        "turn": {"direction": _turns(Settings()) + _turns(Settings(directions="clock"))},
+        "no_such_place": {"place": ()},
+    }
+    rows = sorted(TABLE.items(), key=lambda item: item[1].priority)
+    wordings = [(kind, row.wording) for kind, row in rows] + list(SENTENCES.items())
     texts = [
-        text for kind, row in rows for text in _filled(row.wording, FIELDS | {"place": places} | NARROWER.get(kind, {}))
+        text
+        for kind, wording in wordings
+        for clause in clauses(wording)
+        for text in filled(clause, values | narrower.get(kind, {}))
     ]
-    if least >= Priority.VEER:
-        texts += [*IN_PLACE_OF_VIBRATION.values(), *(f"{entry.label}." for entry in entries_of(places))]
-    return list(dict.fromkeys(filter(None, texts)))
+    texts += IN_PLACE_OF_VIBRATION.values()
+    if site:
+        abouts = [place.description for place in site.places] + [landing.description for landing in site.landings]
+        texts += [about_words(about, settings) for about in abouts]
+    return list(dict.fromkeys([*warnings(), *(clause for text in texts for clause in clauses(text))]))
 
 
-def _filled(wording: str, values: dict[str, Sequence[object]]) -> Iterable[str]:
-    names = [name for _, name, _, _ in Formatter().parse(wording) if name]
-    for choice in product(*(values.get(name, ()) for name in names)):
-        yield wording.format(**dict(zip(names, choice, strict=True)))
+def _values(site: Site | None, settings: Settings, saved: Sequence[str]) -> Values:
+    landings = site.landings if site else ()
+    places = [*(place.name for place in (site.places if site else ())), *saved]
+    entries = entries_of(places)
+    bearings = list(dict.fromkeys(bearing_words(angle_rad, settings) for angle_rad in ANGLES_RAD))
+    things = [THINGS[key] for key in THINGS if key != "thing_door"] + [words("thing_door", place=p) for p in places]
+    return {
+        "where": WHERE,
+        "part": tuple(PARTS),
+        "side": SIDES,
+        "then": SIDES,
+        "direction": _turns(settings),
+        "lies": list(dict.fromkeys(place_words(angle_rad, settings) for angle_rad in ANGLES_RAD)),
+        "distance": _distances(settings, 1, 50),
+        "steps": [small_steps(count) for count in range(1, 7)],
+        "percent": range(0, 101, PERCENT_STEP),
+        "rate": RATES,
+        "volume": VOLUMES,
+        "place": [*places, *(one.name for one in landings), THE_START],
+        "saved": saved_names()[: len(saved) + 1],
+        "floor": [floor.name for floor in site.floors] if site else (),
+        "landing": [one.name for one in landings],
+        "count": [one.steps_up for one in landings if one.steps_up],
+        "entry": [
+            *places,
+            *kinds_in(site),
+            *(label for label in MENU.values() if "{" not in label),
+            *(entry.label for entry in entries),
+        ],
+        "sought": ("toilet", "lift", "stairs", "exit"),
+        "thing": things + places,
+        "bearing": bearings,
+        "other": bearings,
+        "away": [words("very_close"), *_distances(settings, 1, 15)],
+        "width": _distances(settings, 1, 3.5),
+        "colour": tuple(COLOURS.values()),
+    }
+
+
+def _turns(settings: Settings) -> list[str]:
+    return list(dict.fromkeys(turn_words(angle_rad, settings) for angle_rad in ANGLES_RAD))
+
+
+def _distances(settings: Settings, least_m: float, most_m: float) -> list[str]:
+    tenths = range(round(10 * least_m), round(10 * most_m) + 1)
+    return list(dict.fromkeys(distance_words(tenth / 10, settings, how) for tenth in tenths for how in (round, int)))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from device.cues.cue import Cue
@@ -28,10 +28,6 @@ class Entry:
     intent: str = ""
     place: str | None = None
     entries: tuple["Entry", ...] = ()
-
-    def __iter__(self) -> Iterator[str]:
-        """The labels of all that can be chosen through it."""
-        return (label for entry in self.entries for label in entry) if self.entries else iter([self.label])
 
 
 def entries_of(names: Iterable[str], intent: str = "go") -> list[Entry]:

@@ -3,6 +3,7 @@
 Set SOAK_MINUTES for a longer run. These are times on the clock, so run it on a machine that is otherwise idle.
 """
 
+import math
 import os
 import signal
 import time
@@ -21,13 +22,14 @@ from device.daemon.board import Job
 from device.daemon.config import Recording
 from device.daemon.post import COMPILING_S
 from device.daemon.thinking import TROUBLES
+from device.dialogue.gestures import STOP
 from device.site.store import load_site
 from firmware_bridge.audio import BUFFERS_S
 from firmware_bridge.readings import SECOND_NS
 from workbench.bench.measurement import Measurement
 from workbench.daemon_rig.bench_top import BenchTop
 from workbench.daemon_rig.faults import part_faults, process_fault, suffer
-from workbench.daemon_rig.live_walk import LiveWalk
+from workbench.daemon_rig.live_walk import PATIENCE_S, LiveWalk
 from workbench.daemon_rig.wiring import Told
 from workbench.install.prepare import prepare
 from workbench.simulator.building import make_building
@@ -38,14 +40,17 @@ BUILDING = 2
 SOURCE = "simulated walk, virtual hardware"
 LONGEST_JOURNEY_S = 300.0
 QUESTION, ANSWER_S = "Where am I?", 4.0
-SAMPLE_S = 5.0
+COMMANDS = (QUESTION, "What is around me?", "What is ahead?", "How far is it?", "Repeat that.", "Battery.", "Help.")
+COMMANDS += ("Remember this place.", "Speak faster.", "Take me to the nearest toilet.", "Take me to {place}.", "Stop.")
+DIRECTIONS = "Go out of the door, turn left, go past the second door on the right, and stop at the end of the corridor."
+SAMPLE_S, PEAK_SAMPLE_S = 5.0, 0.2
 QUIET_S = 1.0  # between faults, for the last words of the one before
 
 
 def measure(data: Path) -> list[Measurement]:
     with TemporaryDirectory() as folder:
         survey_site(Trial(BUILDING, None, site := Path(folder) / "site", None, Conditions()))
-        return [*under_load(site, float(os.environ.get("SOAK_MINUTES", "2"))), *faults(site)]
+        return [*under_load(site, float(os.environ.get("SOAK_MINUTES", "2"))), *answers(site), *faults(site)]
 
 
 def under_load(site: Path, minutes: float) -> list[Measurement]:
@@ -101,6 +106,54 @@ def _journey(walk: LiveWalk, place: str, is_over: Callable[[], bool]) -> bool:
     return False
 
 
+def answers(site: Path) -> Iterator[Measurement]:
+    """From the release of Talk to the first sound of the answer; then the memory that the slow errands take."""
+    with _running(site, Recording(), is_probed=False) as walk:
+        walk.await_cue("battery", 0, "sound", COMPILING_S)
+        walk.choose(walk.building.open_rooms[0].name)
+        walk.until(lambda: walk.walker.distance_m > 3, LONGEST_JOURNEY_S)  # by then the position is sure
+        walk.press(STOP)
+        delays_s = []
+        for command in _commands(walk) * 2:
+            walk.wait(QUIET_S)
+            walk.say(command)
+            delays_s.append(_first_words_s(walk))
+        source = f"{len(delays_s)} commands; {SOURCE}"
+        yield Measurement("daemon: release to answer, median", source, "s", float(np.median(delays_s)))
+        yield Measurement("daemon: release to answer, worst", source, "s", max(delays_s))
+        walk.sign = "WET FLOOR"
+        walk.pick("Read the sign")
+        yield from _errand(walk, "sign")
+        walk.pick("Follow directions")
+        walk.say(DIRECTIONS)
+        yield from _errand(walk, "read_back")
+
+
+def _commands(walk: LiveWalk) -> list[str]:
+    return [command.format(place=walk.building.open_rooms[0].name) for command in COMMANDS]
+
+
+def _first_words_s(walk: LiveWalk) -> float:
+    """With the sound card's whole buffer. Words from before the recogniser had the sound are no answer."""
+
+    def answered() -> list[Told]:
+        return [one for one in walk.told if one.output == "sound" and one.cue.t_ns > walk.released_ns + SECOND_NS // 10]
+
+    return (
+        (answered()[0].t_ns - walk.released_ns) / SECOND_NS + BUFFERS_S["output"] if walk.until(answered) else math.inf
+    )
+
+
+def _errand(walk: LiveWalk, kind: str) -> Iterator[Measurement]:
+    memory_mb, end_s = list[float](), time.monotonic() + PATIENCE_S
+    while not (told := [one for one in walk.told if one.cue.kind == kind]) and time.monotonic() < end_s:
+        memory_mb.append(sum(walk.top.memory_mb().values()))
+        walk.wait(PEAK_SAMPLE_S)
+    delay_s = (told[0].t_ns - walk.released_ns) / SECOND_NS if told else math.inf
+    yield Measurement(f"daemon: release to '{kind}'", SOURCE, "s", delay_s)
+    yield Measurement(f"daemon: memory of all processes, '{kind}'", SOURCE, "MB", max(memory_mb))
+
+
 def faults(site: Path) -> Iterator[Measurement]:
     with _running(site, Recording(), is_probed=False) as walk:
         walk.await_cue("battery", 0)
@@ -143,7 +196,7 @@ def _running(site: Path, recording: Recording, is_probed: bool) -> Iterator[Live
     walk = LiveWalk(make_building(BUILDING), load_site(site), 1)
     with TemporaryDirectory() as folder, BenchTop(Path(folder), site, walk.settings, recording) as walk.top:
         prepare(walk.top.state)
-        walk.rehearse(QUESTION)
+        walk.rehearse(*_commands(walk), DIRECTIONS)
         walk.top.switches["probed"] = is_probed
         walk.wait(0.3)
         walk.top.start()

@@ -106,7 +106,7 @@ def with_sign(scene: NDArray, text: str, distance_m: float, rng: np.random.Gener
     text = text.upper() if rng.random() < 0.5 else text
     (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 3, 6)
     paper, ink = rng.permutation([30, 220]).tolist()
-    plate = np.full((2 * height, width + height, 3), paper, np.uint8)
+    plate: NDArray = np.full((2 * height, width + height, 3), paper, np.uint8)
     cv2.putText(plate, text, (height // 2, 3 * height // 2), cv2.FONT_HERSHEY_SIMPLEX, 3, (ink,) * 3, 6)
     scale = OPTICS.fy * LETTER_M / distance_m / height
     plate = cv2.resize(plate, None, fx=scale * math.cos(rng.uniform(0, 0.52)), fy=scale, interpolation=cv2.INTER_AREA)

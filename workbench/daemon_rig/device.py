@@ -19,7 +19,6 @@ from device.daemon.drivers import Computer, Drivers
 from device.daemon.mailbox import Mailbox
 from device.daemon.main import serve
 from device.daemon.outputs import played
-from device.settings import Settings
 from firmware_bridge.audio import MICROPHONE_RATE_HZ, Samples, Sound, Speaker
 from firmware_bridge.driver import PATIENCE_S, Driver, HardwareError
 from firmware_bridge.hardware import Hardware
@@ -29,6 +28,7 @@ from workbench.daemon_rig.wiring import PROBE, WIRES, Switches, Told
 from workbench.virtual_hardware.bus import VirtualBus
 
 if TYPE_CHECKING:
+    from device.dialogue.messages import Kept
     from device.engine import Engine
     from device.site.model import Site
 
@@ -122,8 +122,8 @@ class VirtualDrivers(Drivers):
         played.setLevel(logging.DEBUG)
         played.propagate = False
 
-    def engine(self, site: "Site | None", settings: Settings) -> "Engine":
-        engine = super().engine(site, settings)
+    def engine(self, site: "Site | None", kept: "Kept") -> "Engine":
+        engine = super().engine(site, kept)
         engine.step = partial(self._meddled, engine.step, self._switches["probed"])  # type: ignore[method-assign]
         return engine
 

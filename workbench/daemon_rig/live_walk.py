@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from device.dialogue.gestures import MENU, TALK
@@ -20,6 +21,7 @@ from workbench.simulator.walk import TICK_NS, Conditions, Walk
 
 I2C_AHEAD_NS = TICK_NS + TICK_NS // 2  # the chip's model must know what it will feel before the driver asks
 PATIENCE_S = 20.0
+MOST_OPTIONS = 20
 
 
 class LiveWalk(Walk):
@@ -35,6 +37,8 @@ class LiveWalk(Walk):
         self.decided: list[Told] = []  # by the engine, whether or not it was then played
         self.frames_sent_ns: dict[int, int] = {}  # by the frame's stamp
         self.worst_lag_s = 0.0  # behind real time, which the daemon takes for a fault of the sensors
+        self.released_ns = 0  # when a button was last let go
+        self.sign = ""  # written across the camera's view
         self._now_ns = self._origin_ns = 0
 
     def until(self, is_done: Callable[[], object], limit_s: float = PATIENCE_S) -> bool:
@@ -68,6 +72,7 @@ class LiveWalk(Walk):
             wire.send(ButtonChange(pressed_ns, button, True))
         if seconds:
             self.wait(seconds)
+        self.released_ns = time.monotonic_ns()
         for button in buttons:
             wire.send(ButtonChange(pressed_ns + round(seconds * SECOND_NS), button, False))
         return pressed_ns
@@ -94,6 +99,19 @@ class LiveWalk(Walk):
                 return
         raise TimeoutError(f"the menu never offered {place}")
 
+    def pick(self, *labels: str) -> int:
+        """Through the options, by their button. Gives the moment of the last press."""
+        pressed_ns = self.press(MENU, seconds=0.8)
+        for label in labels:
+            for _ in range(MOST_OPTIONS):
+                if self._offer_since(pressed_ns).endswith(f"{label}."):
+                    break
+                pressed_ns = self.press(MENU)
+            else:
+                raise TimeoutError(f"the options never offered {label}")
+            pressed_ns = self.press(MENU, seconds=0.8)
+        return pressed_ns
+
     def arrives(self, limit_s: float, gives_up: Callable[[], bool] = lambda: False) -> bool:
         """Whether the walker was told that they had arrived, and stopped."""
         walker, listener = self.walker, self._listener
@@ -113,7 +131,8 @@ class LiveWalk(Walk):
         return super()._somewhere_far_from(point) if self._start is None else self._start
 
     def _menu_order(self) -> list[str]:
-        return [name for entry in entries_of(place.name for place in self._site.places) for name in entry]
+        entries = entries_of(place.name for place in self._site.places)
+        return [one.label for entry in entries for one in entry.entries or (entry,)]
 
     def _offer_since(self, since_ns: int) -> str:
         def offers() -> list[str]:
@@ -156,6 +175,7 @@ class LiveWalk(Walk):
     def _send(self, reading: ImuSamples | CameraFrame) -> None:
         wires, origin_ns = self.top.wires, self._origin_ns
         if isinstance(reading, CameraFrame):
+            reading = _with_sign(reading, self.sign)
             self.frames_sent_ns[reading.t_ns + origin_ns] = time.monotonic_ns()
             wires["camera"].send(replace(reading, t_ns=reading.t_ns + origin_ns))
         elif isinstance(reading, FootImu):
@@ -168,3 +188,12 @@ class LiveWalk(Walk):
 
 def _later(samples: ImuSamples, by_ns: int) -> BodyImu:
     return BodyImu(samples.times_ns + by_ns, samples.accel_m_s2, samples.gyro_rad_s)
+
+
+def _with_sign(frame: CameraFrame, text: str) -> CameraFrame:
+    if not (text and frame.colour):
+        return frame
+    pixels = frame.colour.decode()
+    pixels[10:50, 10:250] = 230
+    cv2.putText(pixels, text, (20, 40), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (0, 0, 0), 2)
+    return replace(frame, colour=replace(frame.colour, encoded=cv2.imencode(".jpg", pixels)[1].tobytes()))

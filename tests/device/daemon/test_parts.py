@@ -12,9 +12,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from device.cues.cue import Priority
 from device.cues.table import TABLE, make_cue
-from device.daemon import recorder, sensors
+from device.daemon import phrasebook, recorder, sensors
 from device.daemon.board import Job
 from device.daemon.config import Config, Recording, State
 from device.daemon.drivers import Computer
@@ -23,13 +22,17 @@ from device.daemon.main import main
 from device.daemon.post import Device, Post
 from device.daemon.thinking import TROUBLES, freshest
 from device.daemon.vocabulary import phrases
+from device.dialogue.messages import Kept
 from device.guide.warnings import hazard_cue
 from device.hazards.hazard import Hazard
 from device.health import EVERY_PART
 from device.log.reader import read_log
+from device.settings import Settings
+from device.site.model import Place
 from firmware_bridge.audio import Sound
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import SECOND_NS, ButtonChange, CameraFrame, FootImu, SwitchedOn, Tick
+from tests.site_surveys import made_up_site
 
 
 def test_a_mailbox_keeps_order_at_any_size():
@@ -77,8 +80,9 @@ def test_the_loss_of_any_process_has_a_cue():
 def test_every_warning_is_rendered_ahead():
     kinds = [kind for kind, row in TABLE.items() if "{where}" in row.wording]
     warnings = {hazard_cue(Hazard(kind, 1, left_m, 0, 1), 0).text for kind in kinds for left_m in (-1, 0, 1)}
-    assert warnings | {"Stop."} <= set(phrases((), Priority.COLLISION))
-    assert {"Going to {lab}.", "{lab}.", "Turn sharp left.", "Battery 85 percent."} <= set(phrases(["{lab}"]))
+    assert warnings | {"Stop."} <= set(phrasebook.warnings())
+    ready = set(phrases(made_up_site(places=[("{lab}", 1, 1)]), Kept(Settings())))
+    assert warnings | {"Going to {lab}.", "{lab}.", "Turn to 2 o'clock.", "Battery 85 percent."} <= ready
 
 
 def test_the_shipped_settings_show_the_defaults(tmp_path):
@@ -141,6 +145,14 @@ def test_logs_stay_within_their_limit_and_marked_ones_last_longest(tmp_path):
     assert names[:2] == ["000001-0.wav", "000001-marked.mcap"]
     assert names[2] > "000005.mcap"
     assert names[-1] == "notes.txt"
+
+
+def test_a_log_begins_with_the_settings_of_that_moment(tmp_path):
+    writer, kept = new_recorder(tmp_path), Kept(Settings(units="feet"), (Place("saved place 1", "ground", 1.0, 2.0),))
+    writer.write([SwitchedOn(0), kept, Tick(1), SwitchedOn(2)])
+    writer.close()
+    headers = [read_log(path).header for path in sorted(State(tmp_path).logs.iterdir())]
+    assert [Kept(header.settings, header.saved_places) for header in headers] == [Kept(Settings()), kept]
 
 
 def test_a_log_that_is_never_closed_holds_all_but_its_last_second(tmp_path):

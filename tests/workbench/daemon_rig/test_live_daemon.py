@@ -18,6 +18,7 @@ from device.daemon.board import Job
 from device.daemon.config import Recording
 from device.daemon.main import POWER_OFF_STATUS
 from device.dialogue.gestures import MENU, STOP
+from device.dialogue.messages import Dictated
 from device.log.reader import read_log
 from device.site.store import load_site, save_site
 from firmware_bridge.readings import CameraFrame
@@ -77,18 +78,25 @@ def await_decided(walk, since_ns, *wanted):
         walk.await_cue(words, since_ns, "engine", 60)
 
 
-def test_a_whole_walk_with_no_network_replays_to_the_same_cues(site):
+def test_a_whole_walk_with_no_network_replays_to_the_same_cues_and_so_does_the_next(site):
     if subprocess.run([*NO_NETWORK, "true"]).returncode:
         pytest.skip("this system does not let a user make a network namespace")
     with worn(site, Recording(images=True, sound=True)) as walk:
         top = walk.top
-        walk.rehearse(request := f"Take me to the {ROOM.name}.")
+        walk.rehearse(request := f"Take me to the {ROOM.name}.", directions := "Go out of the door and turn left.")
         top.start(under=NO_NETWORK)
         await_start(walk, "Battery 80 percent.")
         asked_ns = walk.say(request)
         walk.await_cue(f"Going to {ROOM.name}.", asked_ns, "sound", 120)
         assert walk.arrives(180), [told.cue.text or told.cue.kind for told in walk.told]
         assert abs(walk.walker.position - complex(*ROOM.spot)) < 1
+        walk.await_cue("saved", walk.pick("Remember this place"), "sound")
+        walk.sign = "WET FLOOR"
+        assert "wet floor" in walk.await_cue("sign", walk.pick("Read the sign"), "sound", 60).cue.text
+        walk.await_cue("dictate", walk.pick("Follow directions"), "engine")
+        walk.await_cue("read_back", walk.say(directions), "engine", 60)
+        walk.press(STOP)
+        walk.await_cue("200 words a minute.", walk.pick("Speech settings", "Faster"), "sound")
         network = Path(f"/proc/{top.daemon.pid}/net")
         assert (network / "route").read_text().count("\n") <= 1
         assert all((network / kind).read_text().count("\n") == 1 for kind in ("tcp", "udp"))
@@ -96,11 +104,21 @@ def test_a_whole_walk_with_no_network_replays_to_the_same_cues(site):
         walk.await_cue("switching_off", walk.press(STOP, seconds=4.6))
         assert walk.until(lambda: top.daemon.poll() is not None)
         assert top.daemon.returncode == POWER_OFF_STATUS
-        assert len(list(top.state.logs.glob("*.wav"))) == 1
+        assert len(list(top.state.logs.glob("*.wav"))) == 2
         (marked,) = top.state.logs.glob("*-marked.mcap")
         figures = replay(read_log(marked), load_site(site)).figures()
         assert figures["log_complete"]
         assert figures["same_as_recorded"]
+        assert [item.text for item in read_log(marked) if isinstance(item, Dictated)] != [""]
+
+        top.start()
+        walk.await_cue("battery", top.started_ns, "engine", STARTING_S)
+        walk.await_cue("220 words a minute.", walk.pick("Speech settings", "Faster"), "sound")
+        walk.press(STOP)
+        walk.await_cue("shall_i_forget", walk.pick("Forget a saved place", "saved place 1"), "engine")
+        top.daemon.terminate()
+        assert walk.until(lambda: top.daemon.poll() is not None)
+        assert replay(read_log(max(top.state.logs.glob("*.mcap"))), load_site(site)).figures()["same_as_recorded"]
 
 
 def test_every_fault_is_told_and_mends_itself(site):
