@@ -114,13 +114,15 @@ _WORDINGS = {
         "how (far|long) [to go|left|is left|(until|till|before) (i|we) (get there|arrive)|will it take]",
         "[what's the|<ask> the] [remaining] distance [left|remaining|to go|to <goal>]|<ask> how far [it is|to go]",
         "how many [more] (meters|feet|steps) [are] [left|to go|more|is it|away]|how (close|near) (am i|are we|is it)",
-        "is (it|there) (far|a long way|much further) [to go]|how far [away] (am i|are we) [from <goal>]|how much is left",
+        "is (it|there) (far|a long way|much further) [to go]|how far [away] (am i|are we) [from <goal>]"
+        "|how much is left",
     ),
     "pause": (
         "pause [<trip>|it|that|here] [<moment>]",
         "(wait|hold on|hang on|hold it|hold up) [here] [<moment>]|(just|give me) <moment>|one (moment|second|minute)",
         "(stop|be quiet|quiet|stop talking|hush|stay quiet|hold|stop <trip>|mute) [just] <moment>|be quiet|mute",
-        "put (it|<trip>) on (hold|pause)|(hold|suspend) <trip>|<wish> (pause|rest|wait) [<moment>]|<wish> stop <moment>",
+        "put (it|<trip>) on (hold|pause)|(hold|suspend) <trip>|<wish> (pause|rest|wait) [<moment>]"
+        "|<wish> stop <moment>",
         "([<wish>] take|<want>|i'm taking) a [short|quick|little] (break|rest|breather)|i need <moment>",
     ),
     "resume": (
@@ -129,25 +131,29 @@ _WORDINGS = {
         "let's (go|continue|carry on|keep going|get going|move|go on|move on|resume) [again]|off we go|on we go",
         "[i'm|we're] ready [to (go|continue|carry on|go on|move)] [again]|i'm back|go",
         "(start|restart) (<trip> [again]|again)|unpause|un pause|<wish> (continue|carry on|resume|keep going)",
-        "(pick up|carry on|continue|resume) [from] where (we|you|i) (left off|stopped|were)|you can (continue|carry on)",
+        "(pick up|carry on|continue|resume) [from] where (we|you|i) (left off|stopped|were)"
+        "|you can (continue|carry on)",
     ),
     "back": (
         "<take> (me|us) back [<way_back>]",
         "[<wish>] (go|head|get|walk|turn) back [<way_back>]|back [<way_back>]",
         "[<wish>|help me] (retrace|reverse|trace back) [my|our|the] (steps|route|path|way|footsteps)|backtrack|retrace",
         "(return [me]|go|<take> me) to <start>|return|how do i get back [<way_back>]",
-        "([show me|find] (the|my)|help me find (my|the)) way back|help me (get|go) back|turn (around|round) and go back",
+        "([show me|find] (the|my)|help me find (my|the)) way back|help me (get|go) back"
+        "|turn (around|round) and go back",
     ),
     "remember": (
         "(remember|save|mark) <here> [for later|as a place]",
         "(bookmark|store|note|pin|record|tag|keep|memorize|add) <here> [for later|as a place|to my [saved] places]",
         "(drop|put|set|add|leave|place) a (pin|marker|bookmark|waypoint) [here]|make a note of <here>|remember|save",
-        "<wish> (remember|save|mark) <here>|don't forget <here>|i want to (come back here|find this place) [later|again]",
+        "<wish> (remember|save|mark) <here>|don't forget <here>"
+        "|i want to (come back here|find this place) [later|again]",
     ),
     "read_sign": (
         "read [me|out] <sign> [<on_it>] [out|aloud|out loud|to me]",
         "what does (<sign>|it|that|this|the door) [<on_it>] (say|read) [<on_it>]",
-        "[<ask>|read [me]] what's (written|printed) <on_it>|what's on (the|this|that) (door|sign)|what's (written|<sign>) [<on_it>]",
+        "[<ask>|read [me]] what's (written|printed) <on_it>|what's on (the|this|that) (door|sign)"
+        "|what's (written|<sign>) [<on_it>]",
         "read [this|that|it|the door] [out|to me]|(<ask>|read [me]) what (<sign>|it|that|this) says",
         "is there (<sign>|anything written) [<on_it>]|(scan|check|look at) <sign>|what sign is (this|that)",
     ),
@@ -157,7 +163,8 @@ _WORDINGS = {
         "(how's|what's|tell me|how are) <battery> [doing|at|like|looking|holding up|left|on]",
         "is <battery> [getting|running] (low|okay|full|charged|flat|out|dying|all right)|how (full|low) is <battery>",
         "how long (will|does) <battery> last|(do|does) (i|you|it) need (charging|to charge|a charge|to be charged)",
-        "(are you|am i|is it) (charged|running (low|out) [(on|of) <battery>]|low on <battery>)|how charged (are you|is it)",
+        "(are you|am i|is it) (charged|running (low|out) [(on|of) <battery>]|low on <battery>)"
+        "|how charged (are you|is it)",
         "(do (i|you) have|have (i|you) got|is there) enough <battery> [left]|what percent is <battery> [at|on]",
     ),
     "faster": (
@@ -195,7 +202,8 @@ _WORDINGS = {
     "less_detail": (
         "[<want>|tell me|use|give] [<bit>] (less|fewer) <detail>",
         "(tell me|say|talk|speak|explain) [<bit>] less [often]|keep it (short|brief|simple|shorter)",
-        "[be|make it] [<bit>] (less (detailed|verbose|talkative|chatty|wordy)|brief|briefer|shorter|more (brief|concise))",
+        "[be|make it] [<bit>]"
+        " (less (detailed|verbose|talkative|chatty|wordy)|brief|briefer|shorter|more (brief|concise))",
         "(just|only) [give me|tell me] the (essentials|basics|important (things|bits|stuff))|(brief|short) mode",
         "(decrease|reduce|lower|turn down|cut [down]) [on] [the] (detail|details|verbosity|chatter) [level]",
         "[that's|you're giving me|not|i don't need] (too|so) (much|many) (<detail>|talking)|[<want>] shorter <detail>",
@@ -231,7 +239,8 @@ _WORDINGS = {
         " ([some|the] directions|the (way|route)|a route)",
         "(<someone> (is going to|will|wants to|is about to)|someone's (going|about) to) (give|tell) [you|me|us]"
         " ([some|the] directions|the (way|route)|how to get there)",
-        "<someone> (is giving|gave|has given|has|told) [me|you] ([some] directions|the way)|dictate [a route|directions]",
+        "<someone> (is giving|gave|has given|has|told) [me|you] ([some] directions|the way)"
+        "|dictate [a route|directions]",
         "(take down|listen for|get ready for|start) [some|these] directions|(listen to|follow) <someone>|dictation",
         "(take|follow|listen to) [the|some] directions from <someone>|listen to (this|the way)",
     ),
@@ -243,10 +252,12 @@ _WORDINGS = {
     "avoid_stairs": (
         "[<wish>] (avoid|no [more]|skip|without) <stairs>",
         "(don't|never|i (can't|don't want to|would rather not)|i'd rather not) (<climb>|want|like) <stairs>",
-        "<lift> only|[only|always] use <lift> (only|instead [of <stairs>]|not <stairs>)|(only|always) [use|take] <lift>",
+        "<lift> only|[only|always] use <lift> (only|instead [of <stairs>]|not <stairs>)"
+        "|(only|always) [use|take] <lift>",
         "[<want>|use|find|take] [a|the] (step free|stair free|accessible) [route|routes|way|access] [only]",
         "(keep [me]|stay) (away from|off) <stairs>|(don't|never) (take|send) me (up|down|on|by|via) <stairs>",
-        "[<want>|find] [a] (route|routes|way) (without|with no|that avoids) <stairs>|[i] prefer <lift>|use (lifts|elevators)",
+        "[<want>|find] [a] (route|routes|way) (without|with no|that avoids) <stairs>|[i] prefer <lift>"
+        "|use (lifts|elevators)",
         "<stairs> are (difficult|hard|a problem|too (hard|much)|not okay)|i'd rather (take|use) <lift>",
     ),
     "allow_stairs": (
@@ -259,11 +270,13 @@ _WORDINGS = {
     ),
     "describe_concise": (
         "[<describe>] (concise|short|brief|shorter) (descriptions|description|style)",
-        "describe [things|it|places] (briefly|concisely)|[be] concise [mode]|(keep|make) [the] descriptions (short|brief)",
+        "describe [things|it|places] (briefly|concisely)|[be] concise [mode]"
+        "|(keep|make) [the] descriptions (short|brief)",
     ),
     "describe_detailed": (
         "[<describe>] (detailed|full|long|rich) (descriptions|description|style) [with (color|colors)]",
-        "describe [things|it|places] (in [full] detail|fully|with (color|colors))|(include|mention|describe) [the] colors",
+        "describe [things|it|places] (in [full] detail|fully|with (color|colors))"
+        "|(include|mention|describe) [the] colors",
     ),
     "describe_no_colour": (
         "[<describe>] [detailed] [descriptions] (no|without|with no) (color|colors)",

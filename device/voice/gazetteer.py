@@ -65,7 +65,7 @@ class Gazetteer:
 
 
 def _meaning(owners: set[str]) -> Heard:
-    return Heard("go", *owners) if len(owners) == 1 else Heard("unknown_place", choices=tuple(sorted(owners)))
+    return Heard("go", min(owners)) if len(owners) == 1 else Heard("unknown_place", choices=tuple(sorted(owners)))
 
 
 def _forms(name: str) -> list[Words]:

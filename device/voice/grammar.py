@@ -8,7 +8,7 @@ from device.voice.commands import COMMANDS, KEYS
 from device.voice.gazetteer import Gazetteer, Places
 from device.voice.graph import At, Free, Graph
 from device.voice.heard import NOTHING, UNKNOWN_PLACE, Heard
-from device.voice.names import Words, spoken_forms
+from device.voice.names import Words, usual_form
 from device.voice.patterns import Choice, optional
 from device.voice.typed import Reader
 
@@ -40,8 +40,7 @@ class Grammar:
 
     def understand(self, text: str) -> Heard:
         """The whole of `text` must fit: a sentence that only mentions a place is no command."""
-        words = next(iter(spoken_forms(text)), ()) if len(text) <= LONGEST_TEXT else ()
-        return self._reader.meaning(words)
+        return self._reader.meaning(usual_form(text)) if len(text) <= LONGEST_TEXT else NOTHING
 
     def _add_journeys(self, opened: At) -> None:
         graph, after, either = self.graph, self.graph.after, self.graph.either

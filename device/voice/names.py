@@ -43,6 +43,10 @@ def spoken_forms(text: str) -> list[Words]:
     return list(dict.fromkeys(filter(None, forms)))
 
 
+def usual_form(text: str) -> Words:
+    return next(iter(spoken_forms(text)), ())
+
+
 def looser_forms(form: Words) -> list[Words]:
     """What people also say for a name. These give way to any place that really has such a name."""
     first, last = form[0], form[-1]

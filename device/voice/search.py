@@ -45,7 +45,7 @@ class Search:
         rows, scores, marks = search(self._network, fits, pause, HOPELESS)
 
         def score(node: int, moment: int, cost: float = 0) -> float:
-            return scores[rows[node], moment] - cost if rows[node] >= 0 else NEVER
+            return float(scores[rows[node], moment] - cost if rows[node] >= 0 else NEVER)
 
         def traced(node: int) -> Sentence:
             lead, moment, heard = (

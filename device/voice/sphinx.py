@@ -14,7 +14,7 @@ from device.voice.cepstra import CEPSTRA_FROM_BANDS, HOP, log_bands
 from device.voice.grammar import Grammar
 from device.voice.heard import NOTHING, Heard
 from device.voice.moonshine import Moonshine
-from device.voice.names import spoken_forms
+from device.voice.names import usual_form
 from device.voice.search import HOPELESS
 from device.voice.speech import speech_span
 from device.voice.verdict import Candidate, Opinion, verdict
@@ -53,15 +53,11 @@ class Sphinx:
         self, moonshine: Moonshine, samples: NDArray[np.int16], found: list[Candidate]
     ) -> list[Candidate]:
         listening = moonshine.listen(samples)
-        words, meaning = (
-            next(iter(spoken_forms(listening.transcript)), ()),
-            self._grammar.understand(listening.transcript),
-        )
+        words, meaning = usual_form(listening.transcript), self._grammar.understand(listening.transcript)
         likely = found[:MOST_CANDIDATES]
         if meaning != NOTHING and not any(each.words == words for each in likely):
-            likely.append(
-                Candidate(meaning, words, next((each.lead for each in found if each.heard == meaning), -HOPELESS))
-            )
+            lead = next((each.lead for each in found if each.heard == meaning), -HOPELESS)
+            likely.append(Candidate(meaning, words, lead))
         if not likely:
             return []
         sentences = list(dict.fromkeys([words, *(each.words for each in likely)]))

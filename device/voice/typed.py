@@ -22,7 +22,7 @@ class Reader:
             self._leaving[edge.source].append(edge)
 
     def meaning(self, words: Words) -> Heard:
-        """Of the least surprising reading, by Dijkstra's search. Two that tie, as "King's" and "Kings" do, give none."""
+        """Of the least surprising reading, by Dijkstra's search. A tie, as of "King's" and "Kings", gives none."""
         order, seen, best = count(), set(), dict[Heard, float]()
         queue = [(0.0, next(order), 0, 0, NOTHING)]
         while queue:

@@ -111,4 +111,4 @@ def _word(
         after[frame + 1] = best if best > floor[frame + 1] else NEVER
         marks[frame + 1, 0], marks[frame + 1, 1] = mark, start
         slack = max(slack, best - floor[frame + 1])
-    return slack
+    return float(slack)

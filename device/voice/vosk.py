@@ -50,7 +50,7 @@ class Vosk:
         # It makes a bigram model of these, so phrases chain. With nothing but commands, it would hear one in anything.
         decoys = {*Lexicon().commonest(EVERYDAY_WORDS), *grammar.words, *NUMBER_WORDS, *LETTERS, "[unk]"}
         asked = [(*before, *name) for name in names for before in ((), ("to",), ("to", "the"))]
-        around = map(examples, (OPENERS, (REQUESTS, ARTICLES), (HINTS, ARTICLES), CLOSERS))
+        around = examples(OPENERS), examples((REQUESTS, ARTICLES)), examples((HINTS, ARTICLES)), examples(CLOSERS)
         phrases = chain(*around, *commands.values(), asked, ((word,) for word in sorted(decoys)))
         self._phrases = json.dumps([" ".join(words) for words in phrases if self._knows(words)], ensure_ascii=False)
 

@@ -31,7 +31,7 @@ def fitted(cases: Sequence[tuple[Heard, list[Candidate]]]) -> NDArray[np.float64
 
     def loss(weights: NDArray[np.float64]) -> float:
         surprise = sum(logsumexp(table @ weights) - logsumexp(table[right] @ weights) for table, right in tables)
-        return surprise + SHRINKAGE * weights @ weights
+        return float(surprise + SHRINKAGE * weights @ weights)
 
     return minimize(loss, np.zeros(tables[0][0].shape[1])).x
 

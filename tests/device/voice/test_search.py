@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from pocketsphinx import Decoder
 
 from device.voice.cepstra import CEPSTRA_FROM_BANDS, PEAK, log_bands
-from device.voice.model_files import INSIDE, read_definition, read_weights
 from device.voice.graph import Free, Graph
 from device.voice.heard import Heard
+from device.voice.model_files import INSIDE, read_definition, read_weights
 from device.voice.patterns import Choice
 from device.voice.search import WORDING_WEIGHT, Search, Word
 
