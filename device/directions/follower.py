@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from device.directions.corridors import Corridors, Start
+from device.directions.fit import LEVEL_M
 from device.directions.goals import Errand, errand_of
 from device.directions.matching import WORST_FIT, Leg, matches
 from device.directions.parser import parse
@@ -50,7 +51,11 @@ class Follower:
             return Refusal("not_understood")
         goal = errand.goal
         named = next(iter(goal.places)) if len(goal.places) == 1 else None
-        starts = [at for at in self._corridors.starts(position, heading_rad) if not directions.leaves or directions.leaves.intersection(at.room)]
+        starts = [
+            at
+            for at in self._corridors.starts(position, heading_rad)
+            if not directions.leaves or directions.leaves.intersection(at.room)
+        ]
         found = sorted(self._matches(errand, starts), key=lambda m: m.cost)
         if (goal.noun == "place" and not goal.places) or not found or found[0].cost > WORST_FIT:
             return Refusal("fits_nothing", named)
@@ -94,7 +99,7 @@ def _steps(match: _Match, turns_around: bool) -> Iterator[Step]:
     for leg in match.legs:
         stop, told = leg.stop, {place for clue in leg.clues for place in clue.places}
         before = [sight for sight in leg.stretch.sights if sight.along_m < stop.along_m]
-        for sight in before:
+        for sight in (sight for sight in before if sight.along_m > LEVEL_M):
             if places := [place for place in sight.places if place in told]:
                 yield Step("pass", sight.along_m, sight.side, "place", places[0].name)
             elif sight.kind in ("stairs", "lift") and stop.along_m - sight.along_m > SAME_END_M:

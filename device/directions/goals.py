@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from device.directions.clues import NAMED, Clue, Directions
 
+INSISTENT = 2.0  # a weight above this comes of "stop at", or of a name that a sentence is about
 GOES_ON = 1.3  # taken off a thing's weight when the way is told to go on after it
 
 
@@ -20,19 +21,37 @@ def errand_of(directions: Directions) -> Errand | None:
     told = [(leg, index, clue) for leg, clues in enumerate(directions.clues) for index, clue in enumerate(clues)]
     weights = {}
     for order, (leg, index, clue) in enumerate(told):
-        is_topic = clue.noun in NAMED and clue.role == "subject"
-        later = [other for _, _, other in told[order + 1 :] if other.joint == "new"]
-        goes_on = any(other.weight and other.noun not in ("door", "it") and other.role in ("to", "subject") for other in later)
-        goes_on |= any(other.weight > 2 for other in later) or (leg < len(directions.turns) and not is_topic)
-        is_passed = clue.role != "subject" and clue.weight < 2 and any(other.role == "pass" and other.noun == "junction" for other in later) and clue.noun == "junction"
-        if clue.weight and (is_topic or (leg >= final and not is_passed)):
-            is_opening = is_topic and not any(other.noun in NAMED or other.weight for _, _, other in told[:order])
+        earlier, later = (
+            [each for *_, each in told[:order]],
+            [each for *_, each in told[order + 1 :] if each.joint == "new"],
+        )
+        is_topic = _is_topic(clue)
+        if clue.weight and (is_topic or (leg >= final and not _is_passed(clue, later))):
+            goes_on = _goes_on(later) or (leg < len(directions.turns) and not is_topic)
+            opens = is_topic and not clue.side and not any(each.noun in NAMED or each.weight for each in earlier)
             is_on_the_way = bool(clue.side) and leg < final
-            weights[leg, index] = clue.weight - GOES_ON * ((goes_on and not (is_opening and not clue.side)) + is_on_the_way) + order / 1000
+            weights[leg, index] = clue.weight - GOES_ON * ((goes_on and not opens) + is_on_the_way), order
     if not weights:
         return _at_last_turn(directions) or _at_distance(directions) if directions.stops else None
     leg, index = max(weights, key=weights.__getitem__)
     return _with_goal(directions, leg, index)
+
+
+def _is_topic(clue: Clue) -> bool:
+    """Only a thing with a name can be announced before the turns that lead to it."""
+    return clue.noun in NAMED and clue.role == "subject"
+
+
+def _goes_on(later: list[Clue]) -> bool:
+    return any(
+        each.weight > INSISTENT or (each.weight and each.noun not in ("door", "it") and each.role in ("to", "subject"))
+        for each in later
+    )
+
+
+def _is_passed(clue: Clue, later: list[Clue]) -> bool:
+    is_mere_junction = clue.noun == "junction" and clue.role != "subject" and clue.weight < INSISTENT
+    return is_mere_junction and any((each.role, each.noun) == ("pass", "junction") for each in later)
 
 
 def _at_last_turn(directions: Directions) -> Errand | None:
@@ -66,10 +85,12 @@ def _with_goal(directions: Directions, leg: int, index: int) -> Errand:
             if not (is_same or (is_last and is_its_door)):
                 kept[at].append(clue)
             elif is_last:
-                goal = replace(goal, side=clue.side or goal.side, nth=clue.nth or goal.nth, variety=goal.variety or clue.variety)
+                goal = replace(
+                    goal, side=clue.side or goal.side, nth=clue.nth or goal.nth, variety=goal.variety or clue.variety
+                )
                 told_first = len(kept[at]) if told_first is None or clue.nth else told_first
     turns = directions.turns
-    if not (chosen.noun in NAMED and chosen.role == "subject"):  # doubtful turns after it were none
+    if not _is_topic(chosen):  # doubtful turns after it were none
         turns, kept[leg:] = turns[:leg], [[clue for clues in kept[leg:] for clue in clues]]
     rest = replace(directions, turns=turns, clues=tuple(map(tuple, kept)))
     return Errand(goal, rest, len(kept[-1]) if told_first is None else told_first)

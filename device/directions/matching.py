@@ -78,7 +78,9 @@ def _endings(errand: Errand, state: _State) -> Iterator[tuple[float, Leg]]:
 def _moves(errand: Errand, state: _State, corridors: Corridors) -> Iterator[tuple[float, _State]]:
     stretch, clues = state.stretch, state.clues
 
-    def turned(stop: Sight, side: Side | None, used: tuple[Clue, ...], turn: int, left: tuple[Clue, ...]) -> Iterator[_State]:
+    def turned(
+        stop: Sight, side: Side | None, used: tuple[Clue, ...], turn: int, left: tuple[Clue, ...]
+    ) -> Iterator[_State]:
         for way, onward in stop.exits:
             if side in (way, None):
                 ahead = corridors.stretch(stop.point, onward)
@@ -98,7 +100,12 @@ def _moves(errand: Errand, state: _State, corridors: Corridors) -> Iterator[tupl
         used = clues + following[:split]
         for stop in stretch.sights:
             if (naming := naming_cost(ending, stop, stretch)) < NO_FIT:
-                cost = max(turn.doubt or 0, 0) + leaning + naming * turn.at_bend + leg_cost(used, ending, stop, stretch, len(clues))
+                cost = (
+                    max(turn.doubt or 0, 0)
+                    + leaning
+                    + naming * turn.at_bend
+                    + leg_cost(used, ending, stop, stretch, len(clues))
+                )
                 yield from ((cost, after) for after in turned(stop, turn.side, used, state.turn + 1, following[split:]))
 
 
@@ -117,7 +124,7 @@ def _splits(following: tuple[Clue, ...]) -> Iterator[tuple[int, float]]:
 
 def _leaning(clue: Clue) -> tuple[float, float]:
     """The cost of taking a clue with the turn before it, and with what comes next."""
-    if clue.joint == "new" or clue.role in ("subject", "see") and clue.noun != "junction":
+    if clue.joint == "new" or (clue.role in ("subject", "see") and clue.noun != "junction"):
         return NO_FIT, 0
     if clue.role in ("at", "after", "before", "near") or (clue.noun == "distance" and clue.variety == "soon"):
         return 0, SKIPPED if clue.joint == "none" and clue.noun != "distance" else LOOSE

@@ -15,7 +15,7 @@ _PAUSES = ("break", "period", "then", "but", "and")
 
 
 def parse(tokens: list[Token]) -> Directions | None:
-    """None for directions that change floor, or double back."""
+    """None for directions that change floor, double back or go by the compass."""
     parser = _Parser(folded(tokens))
     while parser.rest:
         token = parser.rest.pop(0)
@@ -40,7 +40,7 @@ class _Parser:
 
     def take(self, token: Token) -> bool:
         tag = token.tag
-        if tag in ("floor", "climb"):
+        if tag in ("floor", "climb", "compass"):
             was_denied, self._is_denied = self._is_denied, False
             return was_denied
         if tag in ("around", "back"):
@@ -53,6 +53,8 @@ class _Parser:
             self._side(token)
         elif tag in ("corner turn", "bend", "follow round", "take that"):
             self._unsided_turn(tag)
+        elif tag == "turn away" or (token.value == "or noun" and self.last != "side" and self._next() in _PAUSES):
+            self._unsided_turn("turn away")
         elif tag in ("distance", "soon"):
             self._distance(token)
         elif tag in _PAUSES:
@@ -110,14 +112,21 @@ class _Parser:
 
     def _side(self, token: Token) -> None:
         side, clues = cast(Side, token.value), self.clues[-1]
-        is_unowned = self.last in ("go", "turn", "start", "leave") or (self.last in ("and", "then") and self._subject is None)
+        is_unowned = self.last in ("go", "turn", "start", "leave") or (
+            self.last in ("and", "then") and self._subject is None
+        )
         is_bare = token.tag in ("side", "a side") or (token.tag == "to side" and is_unowned)
         if self.last in ("corner turn", "bend", "follow round") and side != "ahead" and (clues or self.turns):
             if clues:
                 clues[-1] = replace(clues[-1], side=side)
             else:
                 self._turn(replace(self._undone_turn(), side=side))
-        elif self._is_denied and is_bare or (token.tag == "a side" and "pass" in (self._role, self._listed) and not self._is_turning and self.last != "break"):
+        elif (self._is_denied and is_bare) or (
+            token.tag == "a side"
+            and "pass" in (self._role, self._listed)
+            and not self._is_turning
+            and self.last != "break"
+        ):
             self._thing(Token("junction", side=side))
         elif token.amount and not self._is_turning:
             self._right_or_emphasis(token.amount)
@@ -149,7 +158,7 @@ class _Parser:
             self._is_denied = False
         elif tag != "take that" or told:
             side = told[-1].side if told and told[-1].side != "ahead" else None
-            self._turn(Turn(side, at_bend=tag != "take that"))
+            self._turn(Turn(side, at_bend=tag not in ("take that", "turn away")))
 
     def _undone_turn(self) -> Turn:
         self.clues.pop()
@@ -158,7 +167,10 @@ class _Parser:
     def _turn(self, turn: Turn) -> None:
         # "The hall bends left, so turn left" tells one turn twice.
         if self.turns and not self.clues[-1][1:] and not turn.nth and self._next("side") != "again":
-            before, is_sequel = self.turns[-1], self.last in ("then", "again") or any(clue.joint == "new" for clue in self.clues[-1])
+            before, is_sequel = (
+                self.turns[-1],
+                self.last in ("then", "again") or any(clue.joint == "new" for clue in self.clues[-1]),
+            )
             is_alike = None in (before.side, turn.side) or before.side == turn.side
             if is_alike and (before.at_bend or turn.at_bend) and not is_sequel and turn.doubt is None:
                 turn = replace(turn, doubt=HARDLY if turn.side is None else PERHAPS)
@@ -168,14 +180,17 @@ class _Parser:
         self._joint, self._subject, self._is_turning = "none", None, False
 
     def _thing(self, token: Token) -> None:
-        earlier = [clue for clue in self.clues[-1] if clue.noun not in ("distance", "it")][-1:]
+        legs = self.clues if self._role == "to" else self.clues[-1:]
+        earlier = [clue for leg in legs for clue in leg if clue.noun not in ("distance", "it")][-1:]
         noun, side = cast(Noun, token.tag), token.side
         if token.tag == "one":
             follows_junction = bool(earlier) and earlier[0].noun == "junction" and self._subject is None
             noun = "junction" if self._is_turning or follows_junction else "door"
             side = side or (earlier[0].side if follows_junction else None)
         role = self._role_of(token, noun)
-        is_taken = self._is_turning or (token.nth and (token.side or self.last == "but") and self._role in ("", "subject") and role != "pass")
+        is_taken = self._is_turning or (
+            token.nth and (token.side or self.last == "but") and self._role in ("", "subject") and role != "pass"
+        )
         if noun == "junction" and is_taken and not self._is_denied and side != "ahead":
             self._turn(Turn(side, token.nth, at_bend=token.value == "corner"))
             return
@@ -195,11 +210,18 @@ class _Parser:
             return "subject"
         if self._listed and not (noun == "door" and token.nth):
             return cast(Role, self._listed)
-        return "subject" if noun not in ("junction", "end") else "at" if self._joint == "none" else "see"
+        return (
+            "subject" if noun not in ("junction", "end") else "at" if self._joint == "none" and noun != "end" else "see"
+        )
 
     def _weight(self, token: Token, noun: Noun, role: Role) -> float:
         if self._is_stopping and role in ("at", "to", "near", "before", "see", "subject"):
             return 3.2 if noun in NAMED else 2.6
+        is_announced = self._role or self._next() in ("is", "go", "door") or self.last in ("start", "is") or token.side
+        if role == "subject" and noun in NAMED and not is_announced and any(clue.weight for clue in self.clues[-1]):
+            return 1.0  # a bare name after a goal, whose "by" or "past" may have been misheard
+        if role == "at" and self._joint != "new":  # it says where to turn
+            return 0.0
         if role == "subject":
             return {"place": 3.0 if token.places else 2.8, "stairs": 2.5, "lift": 2.5, "door": 1.7}.get(noun, 1.8)
         if role in ("at", "to", "see"):

@@ -7,6 +7,7 @@ _HAND = f"(?P<value>{_SIDE})(?: ?hand)?(?: side| wall)?"
 _HALL = "(?:corridors?|hall ?ways?|halls?|passage ?ways?|passages?|aisles?)"
 _THIS_HALL = f"(?:(?:the|this|that)(?: same| main| long| short| little)? (?:{_HALL}|bit|stretch|way)|this one|that one)"
 _BENDS = "(?:bends?|turns?|curves?|swings?|goes (?:a?round)|doglegs?|veers?)"
+_LEADS = "(?:goes|going|branch(?:es|ing)|leading|comes|coming|opens|joins)"
 _UNTIL = "(?:until|till|til|'til|when|where)"
 _CANNOT = "(?:can't|cannot|can not|can)"
 _NUMBER = f"(?:{'|'.join((*TENS, *SMALL[::-1], 'hundred', 'dozen'))})"
@@ -17,7 +18,9 @@ ORDINALS |= {"farthest": -1, "second to last": -2, "second last": -2, "next to l
 UNITS_M = {"metre": 1.0, "meter": 1.0, "m": 1.0, "yard": 0.914, "feet": 0.305, "foot": 0.305, "ft": 0.305}
 UNITS_M |= {"step": 0.72, "pace": 0.75, "stride": 0.8}
 
-TOO_FAR = r"\b(?:too far|missed it|missed the|overshot|overshoot|(?:gone|walked) (?:right |straight )?past it)\b"
+TOO_FAR = (
+    r"\b(?:(?<!not )too far|missed it|missed the|overshot|overshoot|(?:gone|walked) (?:right |straight )?past it)\b"
+)
 
 # (tag, value, pattern); a group called "value" overrides the value.
 PHRASES = (
@@ -26,10 +29,11 @@ PHRASES = (
     ("then", "", "then|after that|from there|afterwards"),
     ("and", "", "and|or"),
     ("but", "", "but|instead|so"),
+    ("junction", "", f"the {_HALL}(?= (?:on|off to|to) (?:the|your) {_SIDE})"),
     ("filler", "", "all ?right|that is (?:right|correct)|(?:the )?(?:right|correct) (?:way|direction|place|one|spot)"),
     ("filler", "", "(?:one|a|just a|wait a) (?:second|moment|minute)|first of all|at first|first off"),
     ("filler", "", f"(?:you )?{_CANNOT} miss (?:it|them)|(?:don't|do not) worry|no (?:problem|worries|turns|turning)"),
-    ("filler", "", f"(?:(?:down|along|up|on|in|into|onto|of|through|to) )?{_THIS_HALL}|(?:down|along) a {_HALL}"),
+    ("filler", "", f"(?:(?:down|along|up|on|in|into|onto|of|through) )?{_THIS_HALL}|(?:down|along) a {_HALL}"),
     ("filler", "", f"a (?:long|short|straight|blank|bare) {_HALL}|(?:mind|watch) (?:the|your) (?:top |first )?step"),
     ("filler", "", "the (?:same|whole|other side of you)|to (?:go|be|get)"),
     ("filler", "", "not (?:that |very |too |much )?(?:far|long|further)|(?:on|from) here|let me (?:see|think)"),
@@ -39,6 +43,7 @@ PHRASES = (
     ("not", "", "don't|do not|not|never|without|no need to"),
     ("floor", "", "upstairs|downstairs|(?:ground|top|next|first|second|third|fourth|fifth|\\w+th) (?:floor|level)"),
     ("floor", "", "(?:up|down) (?:one|a|two|three) (?:floors?|levels?|flights?)"),
+    ("compass", "", "(?:north|south|east|west)(?:wards?|ern)?|o'clock"),
     ("climb", "", "(?:take|climb|ride|use|(?:go|walk|head) (?:up|down)) the (?:stairs|staircase|steps|lift|elevator)"),
     ("around", "", "(?:turn|spin|swing)(?:ing|ed)? (?:yourself |right |back |completely |all the way )?a?round"),
     ("around", "", "(?:turn|double) back|(?:u|you) turn|about (?:turn|face)|one (?:hundred (?:and )?)?eighty"),
@@ -47,13 +52,19 @@ PHRASES = (
     ("corner turn", "", "(?:(?:turn|take) )?a?round the (?:corner|bend)|(?:turn|take) the (?:corner|bend)"),
     ("bend", "", f"(?:it|(?:the|this) {_HALL}) (?:will |only )?{_BENDS}(?: a?round| off| the corner| a corner)?"),
     ("follow round", "", f"follow(?:ing)? (?:it|that|{_THIS_HALL}|the (?:wall|bend|corner|turn)) a?round"),
-    ("take that", "", f"(?:take|turn (?:down|into|up|in)|(?:go|head) (?:down|up|into)) (?:that|it|there)(?: one)?"),
+    ("take that", "", "(?:take|turn (?:down|into|up|in)|(?:go|head) (?:down|up|into)) (?:that|it|there)(?: one)?"),
     ("take that", "", "turn there"),
+    ("turn away", "", "your back to (?:it|them)"),
     ("end", "dead", f"dead ?end(?: of {_THIS_HALL})?|(?:it|{_THIS_HALL}) dead ?ends"),
     ("end", "", f"(?:very |far |other |opposite )*(?:end|bottom|top)(?: of {_THIS_HALL})?(?: wall)?|(?:far )?wall"),
-    ("end", "", f"(?:it|{_THIS_HALL}) (?:just )?(?:ends|stops|finishes|runs out|comes to an end)"),
+    ("end", "", f"(?:it|{_THIS_HALL}) (?:just )?(?:ends|stops|finishes|runs out|comes out|comes to an end)"),
+    ("end", "", f"no more {_HALL}"),
     ("end", "", f"you run out(?: of (?:{_HALL}|floor|room))?|you (?:have|are forced) to (?:turn|stop)"),
-    ("end", "", f"you {_CANNOT} (?:go|walk|carry on|keep going)(?: straight)?(?: on)?(?: any ?(?:further|farther|more))?"),
+    (
+        "end",
+        "",
+        f"you {_CANNOT} (?:go|walk|carry on|keep going)(?: straight)?(?: on)?(?: any ?(?:further|farther|more))?",
+    ),
     ("all the way", "", "(?:all the|the whole) way"),
     ("end", "", "you (?:can only|have to|must) (?:go|turn) (?:left or right|right or left)"),
     ("to the end", "", "as far as (?:you can|it goes|it will go|possible)(?: go)?|the (?:whole|full|entire) length"),
@@ -63,7 +74,11 @@ PHRASES = (
     ("turn", "", "turning(?= (?:left|right))"),
     ("junction", "", "junctions?|intersections?|crossings?|turnings?|turn ?offs?|turns|openings?|branch|branches off"),
     ("junction", "", f"(?:side|cross|connecting|another|other) {_HALL}|{_HALL} (?:meet|cross|join)"),
-    ("junction", "", f"{_HALL} (?:that |which )?(?:goes|going|branch(?:es|ing)|leads?|leading|comes|coming|opens|joins)"),
+    (
+        "junction",
+        "",
+        f"(?:the )?{_HALL} (?:that |which )?{_LEADS}",
+    ),
     ("hall", "", _HALL),
     ("stairs", "", "(?:(?:top|head|foot|bottom) of the )?(?:stairs?|stares|stair ?(?:case|well|way|head)|steps)"),
     ("lift", "", "lifts?|elevators?"),
@@ -76,7 +91,7 @@ PHRASES = (
     ("twice", "", "twice"),
     ("ordinal", "", f"(?P<value>{'|'.join(sorted(ORDINALS, key=len, reverse=True))})"),
     ("number", "", f"(?P<value>{_NUMBER}(?:(?: |(?<=hundred) and ){_NUMBER})*|couple|few|both)"),
-    ("aside", "", f"(?:on|at) (?:the|your) {_HAND}|(?:off )?to your {_HAND.replace('value', 'value2')}"),
+    ("aside", "", f"(?:on|at|from) (?:the|your) {_HAND}|(?:off )?to your {_HAND.replace('value', 'value2')}"),
     ("aside", "", f"(?P<value>{_SIDE}) ?(?:hand side|side)"),
     ("to side", "", f"(?:off )?to the {_HAND}"),
     ("side", "", f"(?P<value>{_SIDE})(?: ?hand)?"),
@@ -86,7 +101,7 @@ PHRASES = (
     ("turn", "", "turned|take|taking|make|hang|bear|veer|swing|hook"),
     ("pass", "", "pass(?:ed|es|ing)?|past|ignor(?:e|ing)|skip(?:ping)?|over|across|cross|through|miss|forget"),
     ("pass it", "", "(?:pass|past|ignore|skip) (?:it|that|them|those)(?: one)?"),
-    ("after", "", "after|beyond|(?:just|immediately|straight|bit|little|shortly|directly) (?:past|after)"),
+    ("after", "", "after|beyond|(?:just|immediately|straight|shortly|directly) (?:past|after)"),
     ("after", "", "(?:further |along |on |down |up )from"),
     ("before", "", "before|short of|this side of"),
     ("near", "", "by|near|next (?:door )?to|beside|opposite|across from|with|level with|facing|alongside|between"),
@@ -101,7 +116,11 @@ PHRASES = (
     ("want", "", "for|want|wanted|need|find|you are (?:after|at)|looking for|to get to|to reach|that is|that will be"),
     ("it is", "", "(?:it|they|yours) (?:is|are|will be|should be)"),
     ("is", "", "is|are|will be|should be|would be"),
-    ("stop", "", "stop|wait|stand|meet|you are there|that is (?:it|you|where)|there you (?:are|go)|arrived?|spot|place"),
+    (
+        "stop",
+        "",
+        "stop|wait|stand|meet|you are there|that is (?:it|you|where)|there you (?:are|go)|arrived?|spot|place",
+    ),
     ("go", "", "go(?:ing)?|walk(?:ing)?|keep|carry(?:ing)? on|continue|head|follow|stay|proceed|straight"),
     ("you are", "", "you are|you will be"),
     ("the", "", "the"),
@@ -111,13 +130,19 @@ PHRASES = (
 
 # The doubt that a bare "right" is a turn, by the word after it: it may mean "exactly", "all the way" or "well".
 PROBABLY, PERHAPS, HARDLY = -1.2, -0.4, 1.2
-DOUBT_BEFORE = dict.fromkeys([",", ".", "at", "after", "before"], PROBABLY)
-DOUBT_BEFORE |= dict.fromkeys("by past where here there into round around".split(), PERHAPS)
-DOUBT_BEFORE |= dict.fromkeys("to down along up on in next opposite beside across near through ahead behind over".split(), HARDLY)
-DOUBT_BEFORE |= dict.fromkeys("away outside now so okay ok well you".split(), HARDLY)
-# After "the", these name no landmark.
-HARMLESS = frozenset(
-    "way very far same other only long short little big main straight whole open best easiest quickest wrong correct "
-    "one ones side middle direction route bit distance moment um uh er erm sort kind point floor building".split()
-)
+DOUBT_BEFORE = {
+    **dict.fromkeys((",", ".", "at", "after", "before"), PROBABLY),
+    **dict.fromkeys(("by", "past", "where", "here", "there", "into", "round", "around", "the", "go"), PERHAPS),
+    **dict.fromkeys(("to", "down", "along", "up", "on", "in", "next", "opposite", "beside", "across", "near"), HARDLY),
+    **dict.fromkeys(("through", "ahead", "behind", "over", "away", "outside"), HARDLY),
+    **dict.fromkeys(("now", "so", "okay", "ok", "well", "you"), HARDLY),
+}
+# After "the" or before "is", these name no landmark.
+HARMLESS = {
+    *("way", "very", "far", "same", "other", "only", "long", "short", "little", "big", "main", "straight", "whole"),
+    *("open", "best", "easiest", "quickest", "wrong", "correct", "one", "ones", "side", "middle", "direction"),
+    *("route", "bit", "distance", "moment", "sort", "kind", "point", "floor", "building", "um", "uh", "er", "erm"),
+    *("that", "this", "these", "those", "there", "here", "it", "they", "he", "she", "we", "you", "let", "what"),
+    *("which", "who", "all", "nothing", "everything"),
+}
 NAME_ENDINGS = ("room", "office", "desk", "lab", "area")

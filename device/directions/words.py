@@ -9,7 +9,7 @@ from itertools import dropwhile, takewhile
 from device.directions.phrases import DOUBT_BEFORE, HARMLESS, NAME_ENDINGS, PHRASES, TOO_FAR, UNITS_M
 from device.directions.way import Side
 from device.site.model import Place
-from device.voice.names import SMALL, TENS, looser_forms, spoken_forms
+from device.voice.names import NUMBER_WORDS, SMALL, TENS, looser_forms, spoken_forms
 from device.voice.phrases import KINDS, PLACE_WORDS
 
 _PHRASES = [(tag, value, re.compile(f"(?:{pattern})(?= |$)")) for tag, value, pattern in PHRASES]
@@ -45,7 +45,11 @@ class Names:
             for form in (form for name in (place.name, *place.aliases) for form in spoken_forms(name)):
                 form = form[1:] if form[:-1][:1] == ("the",) else form
                 exact[_key(form)].add(place)
-                bare = [form[:-1]] if form[-1] in NAME_ENDINGS and form[:-1] and not _longest(" ".join(form[:-1]), True) else []
+                bare = (
+                    [form[:-1]]
+                    if form[-1] in NAME_ENDINGS and form[:-1] and not _longest(" ".join(form[:-1]), True)
+                    else []
+                )
                 for looser in (*looser_forms(form), *bare, (*form, "room")):
                     loose[_key(looser)].add(place)
             for form in spoken_forms(place.kind):
@@ -56,7 +60,9 @@ class Names:
     def leading(self, words: list[str]) -> tuple[int, frozenset[Place]]:
         """How many of the words are a name, and whose."""
         counts = range(min(len(words), LONGEST_NAME), 0, -1)
-        return next(((n, self._owners[key]) for n in counts if (key := _key(words[:n])) in self._owners), (0, frozenset()))
+        return next(
+            ((n, self._owners[key]) for n in counts if (key := _key(words[:n])) in self._owners), (0, frozenset())
+        )
 
 
 def tokens_of(text: str, names: Names) -> list[Token]:
@@ -79,15 +85,16 @@ def _words(text: str) -> list[str]:
         clauses = (next(iter(spoken_forms(clause)), ()) for clause in re.split(r"[,;:()\u2013\u2014]| - ", sentence))
         said = " , ".join(" ".join(clause) for clause in clauses if clause)
         said = re.sub("|".join(f"{short}\\b" for short in _SHORT_FORMS), lambda short: _SHORT_FORMS[short[0]], said)
-        if warning := re.search(TOO_FAR, said):  # "if you reach the stairs, you have gone too far" is no step
-            is_denied = said[: warning.start()].endswith("not ")
-            said = said if is_denied else said[: max(said.rfind("if ", 0, warning.start()), 0) or _cut(said, warning)]
-        words += [*said.split(), "."] if said else []
+        words += [*kept.split(), "."] if (kept := _without_warning(said)) else []
     return words
 
 
-def _cut(said: str, warning: re.Match[str]) -> int:
-    return warning.start() if " if " in said[warning.end() :] else 0
+def _without_warning(said: str) -> str:
+    """ "If you reach the stairs, you have gone too far" is no part of the way."""
+    if not (warning := re.search(TOO_FAR, said)):
+        return said
+    before = said[: warning.start()]
+    return before.rpartition("if ")[0] or (before if " if " in said[warning.end() :] else "")
 
 
 def _longest(rest: str, whole: bool = False) -> tuple[int, Token] | None:
@@ -104,6 +111,11 @@ def _longest(rest: str, whole: bool = False) -> tuple[int, Token] | None:
 def _next_token(words: list[str], names: Names, previous: str) -> tuple[int, Token | None]:
     count, token = _longest(" ".join(words)) or (0, Token(""))
     named, places = names.leading(words)
+    # Room 215 is neither room 2, nor any room that is counted.
+    numbered = named if named and words[named - 1] in NUMBER_WORDS else int(words[0] == "room" and not named)
+    digits = len(list(takewhile(NUMBER_WORDS.__contains__, words[numbered:]))) if numbered else 0
+    if digits and not _UNIT.match(" ".join(words[numbered + digits :])):
+        return numbered + digits, Token("place")
     if named > count or (named and named == count and token.tag not in ("stairs", "lift", "leave")):
         return named, Token("place", places=places)
     if token.tag in ("stairs", "lift") or (named and previous == "the"):
@@ -115,10 +127,10 @@ def _next_token(words: list[str], names: Names, previous: str) -> tuple[int, Tok
         return count, Token(token.tag, amount=amount)
     if token == Token("side", "right") and words[count] in DOUBT_BEFORE:
         return count, Token("side", "right", amount=DOUBT_BEFORE[words[count]])
-    is_noun = previous == "the" and words[0] not in HARMLESS
+    is_noun = (previous == "the" or words[1:2] in (["is"], ["are"])) and words[0] not in HARMLESS
     if (not count and (is_noun or words[0] in _COMMON_PLACES)) or (is_noun and token.tag == "leave"):
         return 1 + (words[1] in NAME_ENDINGS), Token("place")  # one that the site lacks
-    if not count and words[1] in NAME_ENDINGS and words[0] not in HARMLESS and words[0] not in ("that", "this"):
+    if not count and words[1] in NAME_ENDINGS and words[0] not in HARMLESS:
         return 2, Token("place")
     return (count, token) if count else (1, None)
 
@@ -142,7 +154,9 @@ def _corrected(tokens: list[Token]) -> list[Token]:
             kept.append(token)
             continue
         fixes = list(dropwhile(lambda each: each.tag in _BEFORE_CORRECTION, rest))
-        clause = list(takewhile(lambda at: kept[at].tag not in _NEW_THOUGHT, range(len(kept))[: -CORRECTION_REACH - 1 : -1]))
+        clause = list(
+            takewhile(lambda at: kept[at].tag not in _NEW_THOUGHT, range(len(kept))[: -CORRECTION_REACH - 1 : -1])
+        )
         while fixes and (likes := [at for at in clause if _is_like(kept[at], fixes[0])]):
             fix, at = fixes.pop(0), likes[0]
             kept[at] = replace(fix, tag=kept[at].tag, amount=0.0) if "side" in fix.tag else fix

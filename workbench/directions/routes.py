@@ -90,7 +90,7 @@ def _start_in_corridor(halls: _Corridors, rng: np.random.Generator) -> Point:
     doors = [halls.outside(room) for room in halls.layout.rooms]
     while True:
         along_x = (float(rng.uniform(halls.xs[0], halls.ends[0][0])), float(rng.choice(halls.ys)))
-        along_y = (float(rng.choice(halls.xs)), float(rng.uniform(*halls.ys)))
+        along_y = (float(rng.choice(halls.xs)), float(rng.uniform(halls.ys[0], halls.ys[1])))
         point = along_x if rng.random() < 0.7 else along_y
         if all(math.dist(point, at) > CLEAR_M for at in taken) and all(math.dist(point, at) > 1 for at in doors):
             return point
