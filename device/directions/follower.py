@@ -9,7 +9,7 @@ import numpy as np
 from device.directions.corridors import Corridors, Start
 from device.directions.fit import LEVEL_M
 from device.directions.goals import Errand, errand_of
-from device.directions.matching import WORST_FIT, Leg, matches
+from device.directions.matching import MARGIN, WORST_FIT, Leg, matches
 from device.directions.parser import parse
 from device.directions.way import Point, Refusal, Step, Way
 from device.directions.words import Names, tokens_of
@@ -19,7 +19,6 @@ from device.guide.terrain import Terrain
 from device.site.model import Floor, Place, Site
 
 LONGEST_TEXT, MOST_TURNS, MOST_CLUES = 1000, 12, 30
-MARGIN = 1.0  # by which the best way must fit better than any that ends elsewhere
 SAME_END_M = 2.0
 FROM_DROP_M, STANDING_ROOM_M, SHIFT_M = 1.2, 0.4, 1.5
 

@@ -10,9 +10,10 @@ from device.directions.corridors import Corridors
 from device.directions.fit import LOOSE, NO_FIT, SKIPPED, leg_cost, naming_cost
 from device.directions.goals import Errand
 from device.directions.sights import Sight, Stretch
-from device.directions.way import Side
+from device.directions.way import Point, Side
 
 WORST_FIT = 3.6
+MARGIN = 1.0  # by which the best way must fit better than any that ends elsewhere
 UNTOLD_BEND = 1.5  # following the corridor round where it leaves no choice
 SHORTEST_SHARE = 0.75  # of a distance that is told, where the corridor ends before it
 MOST_STATES = 300
@@ -29,34 +30,35 @@ class Leg:
 @dataclass(frozen=True, slots=True)
 class _State:
     stretch: Stretch = field(compare=False)
-    corners: tuple[object, ...]
+    corners: tuple[Point, ...]
     turn: int  # the next to be taken
     clues: tuple[Clue, ...]
     legs: tuple[Leg, ...] = field(compare=False, default=())
 
 
-def matches(errand: Errand, start: Stretch, corridors: Corridors) -> Iterator[tuple[float, tuple[Leg, ...]]]:
-    """Cheapest partial way first, so that the limit on states cuts off only the unlikely ones."""
-    order, seen = count(), set[_State]()
+def matches(errand: Errand, start: Stretch, corridors: Corridors) -> list[tuple[float, tuple[Leg, ...]]]:
+    """Empty if there are too many to try, since one that was left out could be the rival."""
+    order, seen, found = count(), set[_State](), list[tuple[float, tuple[Leg, ...]]]()
     queue = [(0.0, next(order), _State(start, start.corners, 0, errand.directions.clues[0]))]
-    while queue and len(seen) < MOST_STATES:
+    while queue:
         cost, _, state = heapq.heappop(queue)
         if state in seen:
             continue
+        if len(seen) == MOST_STATES:
+            return []
         seen.add(state)
-        for extra, leg in _endings(errand, state):
-            if cost + extra <= WORST_FIT + 1:
-                yield cost + extra, (*state.legs, leg)
+        found += [(cost + extra, (*state.legs, leg)) for extra, leg in _endings(errand, state)]
         for extra, after in _moves(errand, state, corridors):
-            if cost + extra <= WORST_FIT + 1:
+            if cost + extra <= WORST_FIT + MARGIN:
                 heapq.heappush(queue, (cost + extra, next(order), after))
+    return found
 
 
 def _endings(errand: Errand, state: _State) -> Iterator[tuple[float, Leg]]:
     turns, goal, clues = errand.directions.turns, errand.goal, state.clues
     told_first = len(clues) - len(errand.directions.clues[-1]) + errand.told_first
     extra = 0.0
-    if state.turn == len(turns) - 1 and goal.noun in ("place", "stairs", "lift"):  # "turn left into the library"
+    if state.turn == len(turns) - 1 and goal.noun in NAMED:  # "turn left into the library"
         after = errand.directions.clues[-1]
         if any(clue.joint == "new" for clue in after) or goal.side not in (None, turns[-1].side):
             return

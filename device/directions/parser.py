@@ -39,7 +39,7 @@ class _Parser:
         self._subject: int | None = None  # the clue that a stray "on the left" describes
 
     def take(self, token: Token) -> bool:
-        tag = token.tag
+        tag = "back" if token.tag == "turn away" and self.clues == [[]] else token.tag
         if tag in ("floor", "climb", "compass"):
             was_denied, self._is_denied = self._is_denied, False
             return was_denied
@@ -172,7 +172,12 @@ class _Parser:
                 self.last in ("then", "again") or any(clue.joint == "new" for clue in self.clues[-1]),
             )
             is_alike = None in (before.side, turn.side) or before.side == turn.side
-            if is_alike and (before.at_bend or turn.at_bend) and not is_sequel and turn.doubt is None:
+            if (
+                is_alike
+                and (before.at_bend or (turn.at_bend and turn.side is None))
+                and not is_sequel
+                and turn.doubt is None
+            ):
                 turn = replace(turn, doubt=HARDLY if turn.side is None else PERHAPS)
         self.turns.append(turn)
         self.clues.append([])

@@ -2,14 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile, takewhile
 
 from device.directions.phrases import DOUBT_BEFORE, HARMLESS, NAME_ENDINGS, PHRASES, TOO_FAR, UNITS_M
 from device.directions.way import Side
 from device.site.model import Place
-from device.voice.names import NUMBER_WORDS, SMALL, TENS, looser_forms, spoken_forms
+from device.voice.gazetteer import Gazetteer
+from device.voice.names import NUMBER_WORDS, SMALL, TENS, spoken_forms
 from device.voice.phrases import KINDS, PLACE_WORDS
 
 _PHRASES = [(tag, value, re.compile(f"(?:{pattern})(?= |$)")) for tag, value, pattern in PHRASES]
@@ -39,22 +40,20 @@ class Token:
 class Names:
     """Spaces are ignored, as dictation may write "cloak room"."""
 
-    def __init__(self, places: Iterable[Place]) -> None:
-        exact, loose = defaultdict[str, set[Place]](set), defaultdict[str, set[Place]](set)
+    def __init__(self, places: Sequence[Place]) -> None:
+        gazetteer, known = Gazetteer(places), defaultdict[str, set[Place]](set)
         for place in places:
-            for form in (form for name in (place.name, *place.aliases) for form in spoken_forms(name)):
-                form = form[1:] if form[:-1][:1] == ("the",) else form
-                exact[_key(form)].add(place)
-                bare = (
-                    [form[:-1]]
-                    if form[-1] in NAME_ENDINGS and form[:-1] and not _longest(" ".join(form[:-1]), True)
-                    else []
-                )
-                for looser in (*looser_forms(form), *bare, (*form, "room")):
-                    loose[_key(looser)].add(place)
-            for form in spoken_forms(place.kind):
-                for kind in (_key(form), f"{_key(form)}s"):
-                    loose[kind].add(place)
+            known[f"go {place.name}"].add(place)
+            known[f"nearest {place.kind}"].add(place)
+        exact, loose = defaultdict[str, set[Place]](set), defaultdict[str, set[Place]](set)
+        for form, meaning in gazetteer.meanings.items():
+            called = [f"go {name}" for name in meaning.choices] or [f"{meaning.intent} {meaning.place}"]
+            if owners := set[Place]().union(*(known[each] for each in called)):
+                exact[_key(form)] |= owners
+                loose[_key((*form, "room"))] |= owners
+                # "First aid" is the first aid room, but "left" is not the left room.
+                if form[-1] in NAME_ENDINGS and form[:-1] and not _longest(" ".join(form[:-1]), whole=True):
+                    loose[_key(form[:-1])] |= owners
         self._owners = {key: frozenset(owners) for key, owners in (loose | exact).items()}
 
     def leading(self, words: list[str]) -> tuple[int, frozenset[Place]]:
