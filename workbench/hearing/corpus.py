@@ -39,6 +39,7 @@ class Utterance:
 
 class Corpus(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     voices: list[str]
+    voices_each: int  # how many of them say each sentence
     places: list[str]
     kinds: dict[str, str]
     said: dict[str, list[str]]
@@ -51,11 +52,11 @@ class Corpus(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             intent, _, place = meaning.partition(" ")
             yield from ((text, NOTHING if intent == "nothing" else Heard(intent, place or None)) for text in texts)
 
-    def utterances(self, speakers_each: int) -> Iterator[Utterance]:
+    def utterances(self) -> Iterator[Utterance]:
         """The voices take the sentences in turn."""
         for first, voice in enumerate(self.voices):
             for turn, (text, meant) in enumerate(self.sentences(), first):
-                if turn % len(self.voices) < speakers_each:
+                if turn % len(self.voices) < self.voices_each:
                     yield Utterance(voice, text, meant)
 
 

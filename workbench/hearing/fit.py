@@ -15,7 +15,7 @@ from device.voice.moonshine import Moonshine, moonshine_folder
 from device.voice.sphinx import Sphinx
 from device.voice.verdict import Candidate
 from workbench.hearing.corpus import read_corpus
-from workbench.hearing.score import GOAL_SNR_DB, SPEAKERS_EACH
+from workbench.hearing.score import GOAL_SNR_DB
 
 SHRINKAGE = 0.02
 
@@ -44,7 +44,7 @@ def main() -> None:
     options.cache.mkdir(parents=True, exist_ok=True)
     corpus = read_corpus("tuning")
     sphinx = Sphinx(Grammar(corpus.site()), None if options.no_moonshine else Moonshine(moonshine_folder()))
-    said = corpus.utterances(SPEAKERS_EACH)
+    said = corpus.utterances()
     print(fitted([(each.meant, sphinx.candidates(each.samples(options.cache, GOAL_SNR_DB))) for each in said]).round(3))
 
 

@@ -12,7 +12,7 @@ from device.voice.heard import NOTHING, UNKNOWN_PLACE, Heard
 from device.voice.recogniser import Recogniser
 from workbench.hearing.corpus import Utterance, read_corpus
 
-GOAL_SNR_DB, SPEAKERS_EACH = 15.0, 2
+GOAL_SNR_DB = 15.0
 
 
 def tally(recogniser: Recogniser, utterances: Iterable[Utterance], cache: Path, snr_db: float) -> Counter[str]:
@@ -43,7 +43,7 @@ def main() -> None:
     options.cache.mkdir(parents=True, exist_ok=True)
     corpus = read_corpus(options.part)
     recogniser = Recogniser(corpus.site(), use_vosk=False, use_moonshine=not options.no_moonshine)
-    by_voice = groupby(corpus.utterances(SPEAKERS_EACH), lambda utterance: utterance.speaker)
+    by_voice = groupby(corpus.utterances(), lambda utterance: utterance.speaker)
     rows = {voice: tally(recogniser, utterances, options.cache, options.snr) for voice, utterances in by_voice}
     rows["all"] = sum(rows.values(), Counter[str]())
     rows["typed"], grammar = Counter(), Grammar(corpus.site())
