@@ -1,6 +1,7 @@
 """A floor's plan, cut at its doorways into corridors and the rooms behind them."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 
 import cv2
@@ -18,7 +19,7 @@ CELL_M = 0.1
 SLIVER_M = 0.5  # a narrower gap is no way through
 NICHE_M = 0.9  # a narrower nook is no part of a corridor
 ISLAND_M2 = 3.0  # a pillar, a table or a gap in the survey, which a corridor runs round
-STRIP_M, LONG_M = 5.0, 11.0
+STRIP_M, LONG_M, NARROW_M = 5.0, 11.0, 3.0
 DOOR_SIDE_M = 0.5
 
 
@@ -97,7 +98,7 @@ class Spaces:
 
     def _halls(self, labels: NDArray[np.int32], sides: list[NDArray[np.int32]]) -> list[bool]:
         """A corridor is a plain strip, or else is long and either branches or has several doors."""
-        verdicts = []
+        verdicts, narrow = [], set()
         for label, window in enumerate(ndimage.find_objects(labels), 1):
             cells = np.argwhere(labels[window] == label)
             width, length = sorted(np.array(cv2.minAreaRect(cells.astype(np.float32))[1]) + 1)
@@ -105,4 +106,9 @@ class Spaces:
             is_strip = length_m > STRIP_M and length > 3 * width and filled > 0.65
             doors = sum(label in pair and pair[0] != pair[1] for pair in sides)
             verdicts.append(is_strip or (length_m > LONG_M and (filled < 0.5 or doors > 2)))
-        return verdicts
+            if width * self.grid.cell_m < NARROW_M:
+                narrow.add(label)
+        # So is a short piece between two others, which fire doors or cabinets have cut off.
+        halls = {label for label, is_hall in enumerate(verdicts, 1) if is_hall}
+        links = Counter(int(near) for pair in sides for near, far in (pair, pair[::-1]) if far in halls)
+        return [is_hall or (label in narrow and links[label] > 1) for label, is_hall in enumerate(verdicts, 1)]

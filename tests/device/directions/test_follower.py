@@ -159,3 +159,10 @@ def test_any_talk_gives_a_refusal_or_a_way_that_ends_on_the_floor():
             assert grid.sample(grid.cells, found.end) == Cell.FREE
             assert found.steps[-1].action == "arrive"
     assert ways > 10
+
+
+def test_a_corridor_runs_on_through_a_pair_of_fire_doors():
+    walls = [(Cell.OBSTACLE, x, x + 0.15, y, y + 0.6) for x in (0, 3) for y in (0, 1.6)]
+    floor = Floor("1", 0, plan((Cell.FREE, -12, 15, 0, 2.2), *walls))
+    way = Follower(SimpleNamespace(places=(), landings=()), floor).follow("go to the end", np.array([-9, 1.1]), 0)
+    assert way.end[0] > 13
