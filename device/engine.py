@@ -92,7 +92,8 @@ class Engine:
         self._guide.locate(motion, belief)
         if self._settings.hazard_alerts:
             cues += self._told(self._lookout.tick(motion))
-        return cues + self._guide.update(motion, may_lead=not self._health.is_blind or self._dialogue.walks_blind)
+        goes_by_map = self._dialogue.walks_blind and not self._guide.is_retracing
+        return cues + self._guide.update(motion, may_lead=goes_by_map or not self._health.is_blind)
 
     def _see(self, frame: CameraFrame) -> list[Cue | FixRequest]:
         if (then := self._odometry.add_frame(frame)) is None:

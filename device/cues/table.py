@@ -71,6 +71,7 @@ TABLE: dict[str, Row] = {
     "hemmed_in": Row(
         FAULT, "I have no clear way from this spot. Walk on with your cane until I say stop.", "fault", 10
     ),
+    "between_floors": Row(FAULT, "I will guide again when I know that we are on a floor.", "fault", 10),
     "by_map_alone": Row(FAULT, "I am guiding by the map alone. I cannot see obstacles.", "fault", 10),
     "way_back_lost": Row(FAULT, "I have lost the way back.", "fault", 10),
     "no_way_back": Row(FAULT, "I know no way back from here.", "fault", 10),
@@ -96,7 +97,8 @@ TABLE: dict[str, Row] = {
     "walk_on": Row(TURN, "Forward {distance}.", "go", 1.5),
     "walk_slowly": Row(TURN, "Slowly.", "go slowly", 1.5),
     "steps": Row(TURN, "{steps}.", "steps centre {count}", 1.5),
-    "side_steps": Row(TURN, "{steps} {side}.", "steps {side} {count}", 1.5),
+    "side_step": Row(TURN, "Sidestep {side}.", "steps {side} 1", 1.5),
+    "side_steps": Row(TURN, "Sidestep {side}, {count}.", "steps {side} {count}", 1.5),
     "slow": Row(TURN, "", "slow", 0.8),
     "resume": Row(TURN, "", "go", 0.8),
     "at_stairs_down": Row(DROP, "Stairs down, {distance} ahead. Find the edge with your cane.", "drop centre", 10),
@@ -121,6 +123,9 @@ TABLE: dict[str, Row] = {
 }
 
 THE_START = WORDS["the_start"]
+
+# News that invites the wearer to move, and so must never follow a later stop.
+LEADING_ON = {"position_unknown", "hemmed_in", "at_stairs_down", "at_stairs_up", "at_lift"}
 
 # The cues that are left to their vibration.
 _ROUTINE = {"halt", "turn_now", "walk_on", "walk_slowly", "body_steered", "ground_steered"}

@@ -16,6 +16,7 @@ EAGER_REQUESTS = 30  # then the building may well be unmapped, and the battery m
 FAILURES_PER_SEARCH = 3
 KNOWN_TILT_RAD = 0.06
 REMEMBERED_REQUESTS = 8
+CUT_PATIENCE_NS = 2 * SECOND_NS  # for a fix to show whether the wearer was carried off, should none come at all
 
 
 class Fusion:
@@ -24,7 +25,7 @@ class Fusion:
         self._hint: Placing | None = None  # from the regressor, unconfirmed
         self._asked: dict[int, Motion] = {}
         self._asked_ns: int | None = None
-        self._failures = self._unsure_requests = 0
+        self._failures = self._unsure_requests = self._uncut_ns = 0
 
     def request(self, frame: CameraFrame, motion: Motion) -> FixRequest | None:
         """The question to put about this colour frame, if one is due. `motion` is that of the frame's own stamp."""
@@ -59,7 +60,9 @@ class Fusion:
     def belief(self, motion: Motion) -> Belief | None:
         """The leading guess; or the regressor's, never sure, when there is none or it has grown wider than that."""
         leader = self._rivals.ranked[0].placing.carried_to(motion) if self._rivals.ranked else None
-        if leader and self._sure(leader):
+        if not (leader and motion.cuts > self._rivals.ranked[0].last_seen.cuts):
+            self._uncut_ns = motion.t_ns
+        if leader and self._sure(leader) and motion.t_ns - self._uncut_ns < CUT_PATIENCE_NS:
             return Belief(leader.site_from_odom, leader.sigma_m, leader.sigma_rad, sure=True)
         guesses = filter(None, (leader, self._hint and self._hint.carried_to(motion)))
         best = min(guesses, key=lambda placing: placing.sigma_m, default=None)

@@ -8,7 +8,7 @@ from itertools import count
 
 import numpy as np
 
-from device.guide.planner import plan_route
+from device.guide.planner import SQUEEZE_M, plan_route
 from device.guide.whereabouts import Whereabouts
 from device.site.model import Landing, Place, Site, name_key
 
@@ -40,6 +40,8 @@ def way_between(here: Whereabouts, place: Place, avoids_stairs: bool) -> tuple[f
         return math.inf, None
 
     def walk_m(to_m: tuple[float, float]) -> float:
+        if terrain.as_mapped.clearance_at(wearer.position) < SQUEEZE_M:  # at a desk, say, which they will leave
+            return math.dist(wearer.position, to_m)
         route = plan_route(terrain.as_mapped, wearer.position, np.array(to_m))
         return route.corners(wearer.position)[-1].distance_m if route else math.inf
 

@@ -11,7 +11,7 @@ from device.cues.table import make_cue
 from device.fusion.belief import Belief
 from device.geometry import Array, wrap_angle
 from device.grid import Grid
-from device.guide.crossing import Crossing
+from device.guide.crossing import LOST_NS, Crossing
 from device.guide.finding import Finding
 from device.guide.floors import Flight, way_between
 from device.guide.journey import Journey
@@ -36,7 +36,9 @@ class Guide:
         self.is_paused = False
         self.flight: Flight | None = None  # the stairs or lift that the wearer is being led to, or is on
         self._via: list[Array] = []
-        self._stage: Journey | Crossing | Finding | None = None
+        self._stage: Journey | Finding | None = None
+        self._crossing: Crossing | None = None  # it outlasts a change of destination half way
+        self._remind_ns = 0
         self._way_back: WayBack | None = None
 
     @property
@@ -44,8 +46,13 @@ class Guide:
         return self.destination is not None
 
     @property
-    def is_crossing(self) -> bool:
-        return isinstance(self._stage, Crossing)
+    def is_on_stairs(self) -> bool:
+        """By intent."""
+        return self._crossing is not None and self._crossing.is_on_stairs
+
+    @property
+    def is_retracing(self) -> bool:
+        return self._way_back is not None
 
     @property
     def remaining_m(self) -> float | None:
@@ -57,7 +64,7 @@ class Guide:
         return isinstance(self._stage, Journey) and self._stage.route is not None and self._pilot.is_in_control(now_ns)
 
     def adopt(self, settings: Settings) -> None:
-        if settings.avoid_stairs != self._pilot.settings.avoid_stairs and self.flight and not self.is_crossing:
+        if settings.avoid_stairs != self._pilot.settings.avoid_stairs and self.flight:
             self._stage = None
         self._pilot.settings = settings
 
@@ -87,13 +94,13 @@ class Guide:
 
     def pause(self, now_ns: int) -> list[Cue]:
         self.is_paused = self.has_destination
-        return self._break_off(make_cue("paused" if self.is_paused else "not_going", now_ns))
+        return self._break_off(now_ns) + self._pilot.say(make_cue("paused" if self.is_paused else "not_going", now_ns))
 
     def resume(self, now_ns: int) -> list[Cue]:
         if self.destination is None:
             return [make_cue("not_going", now_ns)]
         self.is_paused = False
-        return self._break_off(make_cue("destination", now_ns, place=self.destination.name))
+        return self._break_off(now_ns) + self._pilot.say(make_cue("destination", now_ns, place=self.destination.name))
 
     def cost_m(self, place: Place) -> float:
         """The walk to a place, with stairs and lifts at their penalty. It is infinite where no way is known."""
@@ -116,13 +123,17 @@ class Guide:
 
     def update(self, motion: Motion, may_lead: bool = True) -> list[Cue]:
         in_odom = wearer_in(motion)
-        if self.destination is None or self.is_paused:
+        is_wanted = self.has_destination and not self.is_paused
+        if crossing := self._crossing:
+            cues = crossing.update(motion.t_ns, self.whereabouts)
+            self._crossing = None if crossing.is_over else crossing
+            return cues if is_wanted else []
+        if not is_wanted:
             return []
-        if isinstance(self._stage, Crossing):
-            cues = self._stage.update(motion.t_ns, self.whereabouts)
-            self._stage = None if self._stage.is_over else self._stage
-        elif not may_lead:
+        if not may_lead:
             cues = self._pilot.settle(in_odom)
+        elif self.whereabouts.was_on_steps or self._trail.is_climbing:
+            cues = self._hold_on_steps(motion.t_ns)
         elif self._way_back:
             cues = self._retrace(motion, self._way_back)
         elif self.whereabouts.wearer:
@@ -144,8 +155,8 @@ class Guide:
         if not stage.arrived:
             return cues
         if self.flight:
-            self._stage = Crossing(self.flight, self._pilot)
-            return self._stage.begin(wearer)
+            self._stage, self._crossing = None, Crossing(self.flight, self._pilot, wearer.t_ns)
+            return self._crossing.begin(wearer)
         cues = self._end(make_cue("arrived", wearer.t_ns, place=place.name))
         if math.dist(wearer.position, goal := np.array([place.x_m, place.y_m])) > BESIDE_M:
             angle_rad = wrap_angle(bearing(wearer.position, goal) - wearer.heading_rad)
@@ -168,6 +179,14 @@ class Guide:
         landing = Place(start.name, start.floor, *start.wait_m)
         self._stage = Journey(landing, here.terrain, self._pilot, [], facing=np.array(start.towards_m))
         return cues + self._pilot.say(make_cue("by_way_of", wearer.t_ns, landing=start.name, floor=flight.end.floor))
+
+    def _hold_on_steps(self, now_ns: int) -> list[Cue]:
+        """Nobody is asked to turn or to step on a flight of stairs."""
+        cues = self._break_off(now_ns)
+        if now_ns < self._remind_ns:
+            return cues
+        self._remind_ns = now_ns + LOST_NS
+        return cues + self._pilot.say(make_cue("between_floors", now_ns))
 
     def _retrace(self, motion: Motion, way: WayBack) -> list[Cue]:
         if not way.holds(motion):
@@ -192,15 +211,13 @@ class Guide:
         return cues
 
     def _end(self, said: Cue) -> list[Cue]:
-        cues = self._break_off(said)
-        self.destination = self.flight = self._way_back = self._stage = None
+        self.destination = self.flight = self._way_back = None
         self.is_paused = False
-        return cues
+        if self._crossing:
+            self._crossing.is_abandoned = True
+        return self._break_off(said.t_ns) + self._pilot.say(said)
 
-    def _break_off(self, said: Cue) -> list[Cue]:
+    def _break_off(self, now_ns: int) -> list[Cue]:
         """Nobody is left walking on an instruction that no longer holds."""
-        cues = self._pilot.stop_if_moving(said.t_ns)
-        if isinstance(self._stage, Finding) and self._stage.is_turning:
-            cues = self._pilot.stop(said.t_ns)
-        self._stage = self._stage if self.is_crossing else None
-        return cues + self._pilot.say(said)
+        is_looking_round, self._stage = isinstance(self._stage, Finding) and self._stage.is_turning, None
+        return self._pilot.stop(now_ns) if is_looking_round else self._pilot.stop_if_moving(now_ns)

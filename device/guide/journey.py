@@ -159,5 +159,11 @@ class Journey:
         if wearer.t_ns - self._no_way_since_ns < BLOCKED_NS:
             return []
         is_hemmed_in = self.terrain.clearance_at(wearer.position) < SQUEEZE_M
-        kind = "hemmed_in" if is_hemmed_in else "blocked" if is_mapped else "no_route"
+        kind = (
+            "hemmed_in"
+            if is_hemmed_in and not self.terrain.has_drop_near(wearer.position)
+            else "blocked"
+            if is_mapped
+            else "no_route"
+        )
         return self._wait(make_cue(kind, wearer.t_ns, place=self._place.name))

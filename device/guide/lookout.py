@@ -35,7 +35,7 @@ class Lookout:
             here.forget_sightings()
         self.detector.update(t_ns, depth, odom_from_camera)
         cues = self._warn(now)
-        if not is_blind and not self._guide.is_crossing:
+        if not is_blind and not self._guide.is_on_stairs:
             known_m = self.detector.floor_known_m(now.position, now.heading_rad)
             cues += self._warnings.watch_floor(now, known_m, partial(self._is_mapped_floor, now))
         self._guide.observe(self.detector.ground_plan(), now)
@@ -56,7 +56,7 @@ class Lookout:
     def _warn(self, motion: Motion) -> list[Cue]:
         guide = self._guide
         situation = Situation(
-            self._range_m, guide.is_steering(motion.t_ns), guide.is_crossing, guide.whereabouts.expects
+            self._range_m, guide.is_steering(motion.t_ns), guide.is_on_stairs, guide.whereabouts.expects
         )
         cues = self._warnings.update(motion, self.hazards(motion, motion.heading_rad), situation)
         if guide.remaining_m is None and any(cue.kind in PASSABLE_STOPS for cue in cues):

@@ -4,6 +4,7 @@ Where there is room they turn as they walk. Where there is not, they stop, are l
 """
 
 import math
+from dataclasses import replace
 from enum import Enum, auto
 
 from device.cues.cue import Cue, Priority
@@ -11,22 +12,33 @@ from device.cues.phrasing import distance_words, side_of, small_steps, turn_word
 from device.cues.table import as_spoken, make_cue, speaking_ns, stops_the_wearer
 from device.cues.vibration import length_ms
 from device.geometry import wrap_angle
-from device.guide.room import NARROW_M, STEPPED_LEG_M, TOUCH_M, can_turn_walking, grazes, is_narrow, side_step_m
+from device.guide.prompting import Prompting
+from device.guide.room import (
+    NARROW_M,
+    STEPPED_LEG_M,
+    TOUCH_M,
+    can_turn_walking,
+    dodge_m,
+    grazes,
+    is_narrow,
+    side_step_m,
+)
 from device.guide.route import TURN_RAD, Corner, Route, bearing
 from device.guide.steering import Steering, straight_on
 from device.guide.terrain import Terrain
-from device.guide.turning import Turn
+from device.guide.turning import STALLED_S, Turn
 from device.guide.wearer import STANDING_M_S, STEADY_RAD_S, Habits, Wearer
 from device.settings import Settings
 from firmware_bridge.readings import SECOND_NS
 
-SMALL_STEP_M, SIDE_STEP_M, STEP_S = 0.35, 0.2, 0.6
-LONGEST_STEP_M = 0.5  # that anyone takes for a small one
+SIDE_STEP_M, STEP_S = 0.2, 0.6
+SMALL_STEPS = {"centre": (0.35, 0.0), "left": (SIDE_STEP_M, math.pi / 2), "right": (SIDE_STEP_M, -math.pi / 2)}
+LONG_STEPS = 1.45  # times what is taught
 SLOW_M_S = 0.6
 CORNER_HUSH_S = 0.7
 REMINDER_NS = 4 * SECOND_NS
 MOST_REPEATS = 2  # of a stop; whoever walks on after that means to
-SPOKEN_LEG_M = 10.0  # a shorter one is soon followed by the news of its turn
+SPOKEN_LEG_M = 15.0  # a shorter one is soon followed by the news of its turn
 
 
 class Phase(Enum):
@@ -39,7 +51,7 @@ class Phase(Enum):
 class Pilot:
     def __init__(self, habits: Habits, settings: Settings) -> None:
         self.habits, self.settings, self._steering = habits, settings, Steering(habits)
-        self.phase = Phase.STOPPING
+        self.phase, self._prompting = Phase.STOPPING, Prompting()
         self.halts = 0  # so that others can tell one stand from the next
         self.announced: Corner | None = None  # the turn that the wearer has been told to expect
         self._turn: Turn | None = None
@@ -117,7 +129,9 @@ class Pilot:
             return self.stop(wearer.t_ns) if self.phase is Phase.WALKING and self._must_stop(wearer, terrain) else cues
         if self.phase is Phase.TURNING and self._turn:
             return self._watch_turn(wearer, self._turn)
-        return self._line_up(wearer, route, terrain) if self.is_ready(wearer) else self.settle(wearer)
+        if not self.is_ready(wearer):
+            return self.settle(wearer)
+        return self._line_up(wearer, route, terrain) if self._prompting.allows(wearer) else []
 
     def _line_up(self, wearer: Wearer, route: Route, terrain: Terrain) -> list[Cue]:
         aside_m = side_step_m(wearer.position, route, terrain)
@@ -132,13 +146,12 @@ class Pilot:
         allowed_degrees = 18 if in_the_open or aside_m is not None else 5 + min(self._corrections, 8)
         if cues := self._correct(wearer, error_rad, allowed_degrees):
             return cues
+        if aside_m is None and corner.distance_m >= STEPPED_LEG_M:
+            aside_m = dodge_m(wearer, terrain)
         if aside_m is not None:
-            return self._take_steps(wearer.t_ns, abs(aside_m) / SIDE_STEP_M, side_of(aside_m))
+            return self._take_steps(wearer, terrain, abs(aside_m), side_of(aside_m))
         if corner.distance_m < STEPPED_LEG_M and (route.on_last_leg or abs(corner.bend_rad) > TURN_RAD):
-            steps = round(corner.distance_m / SMALL_STEP_M)
-            while steps > 1 and grazes(straight_on(wearer, LONGEST_STEP_M * steps + 0.1), terrain):
-                steps -= 1
-            return self._take_steps(wearer.t_ns, steps, "centre")
+            return self._take_steps(wearer, terrain, corner.distance_m, "centre")
         distance_m = route.next_turn(wearer.position).distance_m
         self.phase, self._moved_ns, self._slowed = Phase.WALKING, wearer.t_ns, narrow or distance_m < 3
         self._is_under_way = True
@@ -153,9 +166,13 @@ class Pilot:
             return [self._steering.tap(wearer, error_rad)]
         return self._begin_turn(wearer, error_rad, on_the_move=False)
 
-    def _take_steps(self, now_ns: int, steps: float, motor: str) -> list[Cue]:
-        count = max(1, round(steps))
-        kind = "steps" if motor == "centre" else "side_steps"
+    def _take_steps(self, wearer: Wearer, terrain: Terrain, distance_m: float, motor: str) -> list[Cue]:
+        """No more of them than leave room for someone whose small steps are long."""
+        now_ns, (step_m, turn_rad) = wearer.t_ns, SMALL_STEPS[motor]
+        count, way = max(1, round(distance_m / step_m)), replace(wearer, heading_rad=wearer.heading_rad + turn_rad)
+        while count > 1 and grazes(straight_on(way, LONG_STEPS * step_m * count + 0.1), terrain):
+            count -= 1
+        kind = "steps" if motor == "centre" else "side_step" if count == 1 else "side_steps"
         cue = make_cue(kind, now_ns, steps=small_steps(count), side=motor, count=count)
         self._expect_still(now_ns + self._speaking_ns(cue) + round(STEP_S * count * SECOND_NS), 0.7)
         return [cue]
@@ -196,7 +213,7 @@ class Pilot:
 
     def _halt(self, wearer: Wearer, terrain: Terrain) -> list[Cue]:
         """A stop that the route plans for. It needs no words where there is room to miss it and be told again."""
-        is_urgent = grazes(straight_on(wearer, 2 * self.habits.stopping_m(wearer.speed_m_s) + 0.3), terrain, TOUCH_M)
+        is_urgent = grazes(straight_on(wearer, 2.5 * self.habits.stopping_m(wearer.speed_m_s) + 0.3), terrain)
         return self.say(make_cue("stop" if is_urgent else "halt", wearer.t_ns))
 
     def _steer(self, wearer: Wearer, route: Route, terrain: Terrain) -> list[Cue]:
@@ -208,7 +225,7 @@ class Pilot:
         reach_m, leg_m = self.habits.stopping_m(speed) + 2.0, route.leg_left_m(wearer.position)
         careful = is_narrow(wearer.position, route, terrain, reach_m)
         careful |= grazes(straight_on(wearer, reach_m), terrain)
-        careful |= leg_m < reach_m and self._stops_at_corner(wearer, route, terrain)
+        careful |= route.next_turn(wearer.position).distance_m < reach_m
         if careful and not self._slowed and speed > SLOW_M_S and now_ns >= self._motors_free_ns:
             return self._change_pace(now_ns, slowed=True)
         # A tap just before a corner would be answered after it, and leave none to spare for the corner itself.
@@ -253,7 +270,8 @@ class Pilot:
     def _speaking_ns(self, cue: Cue) -> int:
         return speaking_ns(as_spoken(cue, self.settings.verbosity), self.settings.words_per_minute)
 
-    @staticmethod
-    def _stops_at_corner(wearer: Wearer, route: Route, terrain: Terrain) -> bool:
+    def _stops_at_corner(self, wearer: Wearer, route: Route, terrain: Terrain) -> bool:
         corner = route.corners(wearer.position)[0]
-        return route.on_last_leg or (abs(corner.bend_rad) > TURN_RAD and not can_turn_walking(route, corner, terrain))
+        overshoot_m = max(wearer.speed_m_s, SLOW_M_S) * (self.habits.reaction_s + STALLED_S)
+        is_turn = abs(corner.bend_rad) > TURN_RAD
+        return route.on_last_leg or (is_turn and not can_turn_walking(route, corner, terrain, overshoot_m))

@@ -14,7 +14,7 @@ from firmware_bridge.readings import SECOND_NS
 
 TAP_RAD = np.radians([6, 14, 28])  # what wearers are taught that one, two and three taps mean
 BEARING_RAD_S = math.radians(45)
-ANSWERED_SHARES = (0.6, 1.3)
+ANSWERED_SHARES = (0.5, 1.6)
 
 
 def straight_on(wearer: Wearer, reach_m: float) -> Array:

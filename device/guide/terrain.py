@@ -35,6 +35,10 @@ class Terrain:
         """Metres to the nearest obstacle, drop or unknown ground."""
         return self.floor.sample(self.clearance_m, points)
 
+    def has_drop_near(self, position: Array) -> bool:
+        window = self._window(position, ROOMY_M)
+        return bool((self.floor.cells[window] == Cell.DROP).any() or (self._seen[window] == Cell.DROP).any())
+
     def observe(self, live: Grid, site_from_odom: Transform, position: Array) -> None:
         window = self._window(position, WATCHED_M)
         if not (seen := self._seen[window]).size:

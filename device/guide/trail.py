@@ -3,10 +3,11 @@
 import math
 from collections import deque
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import cv2
 import numpy as np
+from scipy.ndimage import median_filter
 
 from device.cues.table import THE_START
 from device.grid import Cell, Grid
@@ -20,7 +21,7 @@ SPACING_M, LONGEST_M, SHORTEST_M = 0.3, 100.0, 2.0
 NEAR_THE_START_M = 3.0
 HALF_WIDTH_M, MARGIN_M, CELL_M = 0.5, 3.0, 0.05
 ASTRAY_M = 0.7  # the likely error at which the trail is cut off; the walk back may add as much again
-CLIMB_M = 0.8  # more than stooping or sitting down
+STEP_M = 0.11  # of height, over two crumbs: more than a ramp and the bob of a stride
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +43,14 @@ class Trail:
         self._latest: Motion | None = None
         self.origin: Place | None = None  # on the site, if it knew where the trail began
 
+    @property
+    def is_climbing(self) -> bool:
+        """The last metre went steadily up or down, more steeply than any ramp."""
+        rises_m = np.diff([crumb.position[2] for crumb in islice(reversed(self._crumbs), 4)])
+        return len(rises_m) == 3 and bool(max(rises_m.min(), -rises_m.max()) > STEP_M / 2)
+
     def restart(self) -> None:
-        self._crumbs.clear()
+        self._crumbs = deque(list(self._crumbs)[-4:] * self.is_climbing, self._crumbs.maxlen)
         self.origin = None
 
     def extend(self, motion: Motion, here: Whereabouts) -> None:
@@ -58,7 +65,10 @@ class Trail:
         if (now := self._latest) is None:
             return None
         crumbs = [now, *takewhile(lambda crumb: _joins(crumb, now, ASTRAY_M), reversed(self._crumbs))]
-        points = np.array([wearer_in(crumb).position for crumb in crumbs])
+        # The median passes over a stoop, or a seat.
+        heights_m = median_filter([crumb.position[2] for crumb in crumbs], 5, mode="mirror")
+        level = next(iter(np.flatnonzero(np.abs(heights_m[2:] - heights_m[:-2]) > STEP_M) - 3), len(crumbs))
+        points = np.array([wearer_in(crumb).position for crumb in crumbs[: max(level, 1)]])
         if math.dist(points[0], points[-1]) < SHORTEST_M:
             return None
         shape = np.ceil((np.ptp(points, axis=0) + 2 * MARGIN_M) / CELL_M).astype(int)
@@ -70,7 +80,7 @@ class Trail:
 
 
 def _joins(then: Motion, now: Motion, astray_m: float) -> bool:
-    *along_m, up_m = now.position - then.position
+    apart_m = math.dist(now.position[:2], then.position[:2])
     # A heading error grows evenly along the way, so a third of it acts over the whole distance.
-    variance_m2 = now.drift_m2 - then.drift_m2 + (now.drift_rad2 - then.drift_rad2) * math.hypot(*along_m) ** 2 / 3
-    return then.cuts == now.cuts and abs(up_m) < CLIMB_M and variance_m2 < astray_m**2
+    variance_m2 = now.drift_m2 - then.drift_m2 + (now.drift_rad2 - then.drift_rad2) * apart_m**2 / 3
+    return then.cuts == now.cuts and variance_m2 < astray_m**2

@@ -5,6 +5,8 @@ import math
 from device.guide.wearer import STEADY_RAD_S, Habits, Wearer
 from firmware_bridge.readings import SECOND_NS
 
+STALLED_S = 0.8  # after the reaction time
+
 
 class Turn:
     def __init__(self, wearer: Wearer, angle_rad: float, habits: Habits, on_the_move: bool) -> None:
@@ -24,7 +26,7 @@ class Turn:
 
     def has_stalled(self, wearer: Wearer) -> bool:
         """They stopped short, or never began."""
-        is_late = self._elapsed_s(wearer) > self._habits.reaction_s + 0.8
+        is_late = self._elapsed_s(wearer) > self._habits.reaction_s + STALLED_S
         return is_late and self._way * self._habits.turn_rate_rad_s < STEADY_RAD_S
 
     def _elapsed_s(self, wearer: Wearer) -> float:

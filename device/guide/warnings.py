@@ -51,7 +51,7 @@ class _Told:
     family: str | None
     point: Array
     seen_ns: int
-    first_m: float
+    told_at_m: float
     stopped: Motion | None = None
 
 
@@ -77,12 +77,12 @@ class Warnings:
                 told = self._recall(hazard, point, motion.t_ns)
                 if (suffix := self._urgency(motion, hazard, told, situation)) is not None:
                     told = told or _Told(FAMILIES.get(hazard.kind), point, motion.t_ns, hazard.distance_m)
-                    due.append((hazard_cue(hazard, motion.t_ns, suffix), told))
+                    due.append((hazard_cue(hazard, motion.t_ns, suffix), told, hazard.distance_m))
             is_hidden |= hazard.kind == "body"
         if not due:
             return []
-        cue, told = min(due, key=lambda one: (not stops_the_wearer(one[0]), one[0].priority))
-        told.stopped = motion if stops_the_wearer(cue) else None
+        cue, told, distance_m = min(due, key=lambda one: (not stops_the_wearer(one[0]), one[0].priority))
+        told.stopped, told.told_at_m = motion if stops_the_wearer(cue) else None, distance_m
         self._told = [*(other for other in self._told if other is not told), told]
         return [cue]
 
@@ -117,7 +117,7 @@ class Warnings:
         if is_drop or not situation.steered:
             may_repeat = not (situation.on_stairs and hazard.kind in STEPS)
             if told is None or told.stopped is None or (may_repeat and _is_unheeded(told.stopped, motion)):
-                brink_m = min(BRINK_M, told.first_m - CREPT_M) if told and not told.stopped else 0.0
+                brink_m = min(BRINK_M, told.told_at_m - CREPT_M) if told else 0.0
                 has_crept = is_drop and is_steady and hazard.distance_m < brink_m
                 if has_crept or (is_moving and gap_m <= (DROP_STOP_S if is_drop else STOP_S) * speed):
                     return "_stop"

@@ -6,7 +6,7 @@ import numpy as np
 
 from device.fusion.belief import Belief
 from device.geometry import Array, Transform, apply
-from device.grid import Grid
+from device.grid import Cell, Grid
 from device.guide.terrain import Terrain
 from device.guide.wearer import Wearer, wearer_in
 from device.odometry.motion import Motion
@@ -14,7 +14,7 @@ from device.site.model import Floor, Site
 
 CAMERA_HEIGHT_M = 1.4
 CARRIED_M = 2.0
-ON_THE_FLOOR_M = 0.6  # wearers and mounts differ; any further, and they are on the stairs
+ON_THE_FLOOR_M = 0.7  # wearers and mounts differ; any further, and they are on the stairs
 
 
 class Whereabouts:
@@ -25,14 +25,14 @@ class Whereabouts:
         self.wearer: Wearer | None = None
         self.site_from_odom: Transform | None = None
         self.carries = 0  # how often the wearer has turned up elsewhere with no walk to explain it
-        self._above_floor_m = 0.0
+        self.was_on_steps = False  # when last sure
         self._last_sure: Transform | None = None
         self._cuts = 0
 
     @property
     def is_on_the_floor(self) -> bool:
         """Sure, and on ground that the plan has as free: not on a flight of stairs."""
-        if self.wearer is None or self.terrain is None or abs(self._above_floor_m) > ON_THE_FLOOR_M:
+        if self.wearer is None or self.terrain is None or self.was_on_steps:
             return False
         return bool(self.terrain.as_mapped.clearance_at(self.wearer.position) > 0.25)
 
@@ -51,7 +51,9 @@ class Whereabouts:
         floor = min(self.site.floors, key=lambda floor: abs(floor.height_m - height_m))
         if floor is not self.floor:
             self.floor, self.terrain = floor, Terrain(floor.grid)
-        self.wearer, self._above_floor_m = self.on_plan(motion), height_m - floor.height_m
+        self.wearer = wearer_in(motion, belief.site_from_odom)
+        underfoot = floor.grid.sample(floor.grid.cells, self.wearer.position)
+        self.was_on_steps = abs(height_m - floor.height_m) > ON_THE_FLOOR_M or underfoot in (Cell.DROP, Cell.STAIRS_UP)
 
     def on_plan(self, motion: Motion) -> Wearer | None:
         return None if self.site_from_odom is None else wearer_in(motion, self.site_from_odom)

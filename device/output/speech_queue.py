@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from device.cues.cue import Cue, Priority
-from device.cues.table import stops_the_wearer
+from device.cues.table import LEADING_ON, stops_the_wearer
+from firmware_bridge.readings import SECOND_NS
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,13 +42,16 @@ class SpeechQueue:
         if first is None or (self.playing and not _cuts_in(first, self.playing)):
             return None
         self._waiting.remove(first)
-        if self.playing and _is_said_again(self.playing.cue, first):
-            self._waiting.insert(0, self.playing.cue)
+        end_ns = now_ns + self._duration_ns(first)
+        if self.playing and _is_said_again(cut := self.playing.cue, first):
+            self._waiting.insert(0, replace(cut, expires_ns=max(cut.expires_ns, end_ns + SECOND_NS // 2)))
+        if stops_the_wearer(first):
+            self._waiting = [cue for cue in self._waiting if cue.kind not in LEADING_ON or cue.t_ns >= first.t_ns]
         # What was meant for someone who was still walking is void once they have been given something more urgent.
         self._waiting = [
             cue for cue in self._waiting if cue.priority <= Priority.FAULT or cue.t_ns >= first.t_ns or _is_lasting(cue)
         ]
-        self.playing = Played(first, now_ns, now_ns + self._duration_ns(first))
+        self.playing = Played(first, now_ns, end_ns)
         return self.playing
 
 
@@ -58,7 +62,7 @@ def _rank(cue: Cue) -> tuple[bool, Priority]:
 
 def _is_lasting(cue: Cue) -> bool:
     """News, such as an arrival, stays true for seconds; an instruction does not."""
-    return cue.expires_ns - cue.t_ns > 3_000_000_000
+    return cue.expires_ns - cue.t_ns > 3 * SECOND_NS
 
 
 def _is_said_again(cut: Cue, by: Cue) -> bool:

@@ -100,8 +100,10 @@ class Listener:
         return None
 
     def _understand(self, text: str) -> Callable[[], None] | None:
-        if steps := re.match(r"(\d+) small steps? ?(left|right|)", text):
-            return partial(self._walker.take_steps, int(steps[1]), {"": 0, "left": 1, "right": -1}[steps[2]])
+        if steps := re.match(r"(\d+) small step", text):
+            return partial(self._walker.take_steps, int(steps[1]), 0)
+        if steps := re.match(r"Sidestep (left|right)(?:, (\d+))?", text):
+            return partial(self._walker.take_steps, int(steps[2] or 1), 1 if steps[1] == "left" else -1)
         if text.startswith("Turn slowly on the spot"):
             return self._walker.look_around
         if "Walk on with your cane" in text and not self._is_wandering:

@@ -53,6 +53,23 @@ def test_nothing_is_asked_on_the_stairs_and_each_flight_is_told_in_turn():
     assert walk.said("step_count") == ["14 steps to the ground floor.", "14 steps to the basement."]
 
 
+@pytest.mark.parametrize("is_sure", [True, False])
+@pytest.mark.parametrize("was_led_there", [True, False])
+def test_a_new_destination_half_way_down_brings_no_direction(is_sure, was_led_there):
+    walk = from_the_top(STAIRS)
+    if was_led_there:
+        walk.run(90, until=["at_stairs_down"])
+    else:
+        walk.ask("cancel")
+    walk.is_sure = is_sure
+    for step in range(7):
+        walk.walker.position, walk.height_m = complex(EDGE[0], EDGE[1] - 0.31 * step), 2 * STOREY_M - 0.19 * step
+        walk.run(0.5)
+    walk.ask("go_to", BUILDING.open_rooms[1].name)
+    assert set(walk.run(70)) <= {"between_floors"}
+    assert is_sure or walk.said("between_floors")
+
+
 def test_a_distant_lift_is_preferred_and_its_ride_is_talked_through():
     walk = from_the_top(STAIRS + LIFT)
     walk.run(200, until=["at_lift"])

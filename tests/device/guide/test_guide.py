@@ -18,7 +18,18 @@ ROOM = max(
     (room for room in BUILDING.open_rooms if abs(room.door_y - SOUTH.rect.centre[1]) < 2), key=lambda r: r.door_x
 )
 START, GOAL = complex(ROOM.door_x - 14, SOUTH.rect.centre[1]), complex(*ROOM.spot)
-DIRECTIONS = {"turn", "turn_now", "bear", "walk", "walk_on", "walk_slowly", "steps", "side_steps", "resume"}
+DIRECTIONS = {
+    "turn",
+    "turn_now",
+    "bear",
+    "walk",
+    "walk_on",
+    "walk_slowly",
+    "steps",
+    "side_step",
+    "side_steps",
+    "resume",
+}
 
 
 @pytest.fixture(scope="module")
@@ -167,6 +178,21 @@ def test_the_wearer_is_led_back_the_way_they_came(site, has_site):
     walk.run(200, until=["arrived", "back"])
     assert abs(walk.walker.position - START) < 0.8
     assert not walk.walker.bumps
+
+
+def test_the_way_back_ends_short_of_a_step():
+    walk = Guided(BUILDING, None, START)
+    for pace in range(40):
+        walk.walker.position, walk.height_m = START + 0.25 * pace, 0.17 * (pace > 16)
+        walk.run(0.25)
+    walk.ask("go_back")
+    assert 4.5 < walk.guide.destination.x_m - START.real < 7.5
+
+
+def test_a_wearer_who_stands_to_talk_is_soon_left_in_peace(site):
+    walk = set_out(site)
+    walk.listener.offer = lambda cue: None
+    assert len(walk.run(120)) < 12
 
 
 def test_a_trail_that_has_drifted_too_far_is_not_followed():

@@ -67,8 +67,8 @@ def test_a_stop_that_is_walked_through_is_repeated_except_on_stairs_taken_by_cho
 
 
 def test_someone_who_creeps_up_to_a_drop_is_stopped():
-    (_, _), (stop, left_m) = approach("drop", 0.1)
-    assert (stop.kind, left_m) == ("drop_stop", pytest.approx(0.8, abs=0.03))
+    stops_m = [left_m for cue, left_m in approach("drop", 0.1) if cue.kind == "drop_stop"]
+    assert stops_m[:2] == pytest.approx([0.8, 0.55], abs=0.03)
 
 
 @pytest.mark.parametrize("kinds", [("body", "drop"), ("ground", "head")])

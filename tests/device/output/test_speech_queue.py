@@ -36,6 +36,14 @@ def test_a_drop_or_a_destination_that_a_stop_cut_short_is_said_again():
     assert kinds(heard((0, "destination"), (0.3, "stop"))) == ["destination", "stop", "destination"]
 
 
+def test_a_drop_is_said_again_even_after_a_long_stop():
+    assert kinds(heard((0, "drop"), (0.2, "body_stop"))) == ["drop", "body_stop", "drop"]
+
+
+def test_an_invitation_to_walk_on_never_follows_a_later_stop():
+    assert kinds(heard((0, "position_unknown"), (2, "drop_stop"))) == ["position_unknown", "drop_stop"]
+
+
 def test_old_good_news_does_not_follow_a_new_fault():
     assert kinds(heard((0, "pod_lost"), (0.5, "ready"), (1, "camera_lost"))) == ["pod_lost", "camera_lost", "pod_lost"]
 
