@@ -76,9 +76,8 @@ class Moonshine:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # the other cores are the engine's
-        # An arena keeps the longest utterance's memory for ever, and optimising the graph copies weights.
+        # An arena keeps the longest utterance's memory for ever.
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
         *networks, tokenizer = (folder / Path(name).name for name in FILES)
         try:
             self._encoder, self._decoder = (
