@@ -37,6 +37,7 @@ ANSWERS: dict[str, Row] = {
     "clerk_lost": Row(FAULT, "I cannot read signs or take directions just now.", "fault", 20),
     "not_kept": Row(FAULT, "I could not store that. It will last only until I am switched off.", "fault", 20),
     "kept_unreadable": Row(FAULT, "Your choices and saved places cannot be read.", "fault", 30),
+    "waits_to_see": Row(FAULT, "Wait. I cannot lead you back until I can see obstacles.", "fault", 10),
     "menu_entry": Row(REASSURANCE, "{entry}.", "", 3),
     "menu_opened": Row(REASSURANCE, "Options. {entry}.", "", 3),
     "menu_choices": Row(

@@ -20,7 +20,7 @@ from firmware_bridge.readings import SECOND_NS
 GRACE_NS = SECOND_NS  # after a broken promise is told, before the process is killed
 SETTLED_S = 10.0  # one that dies younger than this is restarted ever more slowly
 FIRST_DELAY_S, LONGEST_DELAY_S = 0.05, 5.0
-BACKGROUND_NICENESS = {Job.RECORDER: 5, Job.LOCATOR: 5, Job.RECOGNISER: 5, Job.CLERK: 10, Job.SYNTHESISER: 10}
+BACKGROUND_NICENESS = {Job.RECORDER: 5, Job.LOCATOR: 5, Job.RECOGNISER: 5, Job.CLERK: 5, Job.SYNTHESISER: 10}
 # Named, so that each process imports only its own.
 WORK = {
     Job.ENGINE: "thinking:run_engine",
@@ -53,6 +53,7 @@ class Child:
             self._bury(code, now_s)
         elif _is_stopped(process) or (may_judge_lateness and self._status.late_ns > GRACE_NS):
             log.error("%s has hung", self._job.title)
+            self._status.promise(OPENING_S)  # it may take a while to die, and need be killed only once
             self._status.fail()
             process.kill()
 

@@ -166,12 +166,12 @@ class Speech(Output):
                 self._book.add(message)
             elif isinstance(message, Settings):
                 self._book.adopt(message)
-            elif message.kind in LISTENING:
+            elif message.kind in (*LISTENING, "menu_entry", "menu_opened"):
                 self._hush()
         return [message for message in messages if isinstance(message, Cue)]
 
     def _hush(self) -> None:
-        """An answer stops when the wearer starts to speak. A warning or an instruction does not."""
+        """An answer stops when the wearer starts to speak, or uses the menu. A warning or an instruction does not."""
         if self._queue.playing and self._queue.playing.cue.priority >= Priority.REASSURANCE:
             self._queue.playing, self._is_hushed = None, True
             self._unspoken.clear()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from firmware_bridge.cameras.base import Camera
 
 # People start to speak as they press, and let go as they finish.
-BEFORE_LISTENING_NS, AFTER_LISTENING_NS = 65 * SECOND_NS // 100, SECOND_NS // 4
+BEFORE_LISTENING_NS, AFTER_LISTENING_NS = 65 * SECOND_NS // 100, 15 * SECOND_NS // 100
 REMEMBERED_NS = SECOND_NS
 # By the cue that began it: who is given an utterance, and the longest that it can be.
 LISTENERS = {

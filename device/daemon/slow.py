@@ -32,7 +32,7 @@ def run_locator(post: Post) -> None:
 def run_recogniser(post: Post) -> None:
     from device.voice.recogniser import Recogniser
 
-    post.carry_on(OPENING_S)
+    post.carry_on(COMPILING_S)
     recogniser = Recogniser(post.device.site.places if post.device.site else ())
     _give_back_memory()
     while post.carry_on():

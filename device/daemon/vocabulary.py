@@ -34,6 +34,7 @@ def phrases(site: Site | None, kept: Kept) -> list[str]:
         **{kind: {"distance": near(1, 3.5)} for kind in ("at_stairs_down", "at_stairs_up", "at_lift")},
         # A turn is stale within a second, so it is ready in both styles before either is chosen.
         "turn": {"direction": _turns(Settings()) + _turns(Settings(directions="clock"))},
+        "side_steps": {"count": range(2, 6)},
         "no_such_place": {"place": ()},
     }
     rows = sorted(TABLE.items(), key=lambda item: item[1].priority)

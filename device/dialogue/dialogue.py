@@ -168,6 +168,6 @@ class Dialogue:
         cues = self._requests.obey(intent, place, now_ns)
         # Whoever sets out after being told that the camera is out chooses to go by the map and their cane.
         if self._health.is_blind and cues[-1].kind in SETTING_OUT:
-            self.walks_blind = True
-            cues.append(make_cue("by_map_alone", now_ns))
+            self.walks_blind = not self._guide.is_retracing  # a trail has no map to go by
+            cues.append(make_cue("by_map_alone" if self.walks_blind else "waits_to_see", now_ns))
         return cues

@@ -71,7 +71,7 @@ class Following:
             return []
         self.give_up()
         if found.way:
-            told = [sentence for step in found.way.steps for sentence in _sentences(step, settings)]
+            told = _sentences(found.way, settings)
             on_yes: Deed = partial(self._start, errand, found.way)
         else:
             assert found.refusal
@@ -99,25 +99,32 @@ class Following:
         return self._guide.lead_to(now_ns, end, [np.array(point) for point in way.via])
 
 
-def _sentences(step: Step, settings: Settings) -> list[str]:
-    angle_rad = ANGLES_RAD[step.side]
-    fields = {
-        "name": _name(step),
-        "lies": place_words(angle_rad, settings),
-        "direction": turn_words(angle_rad, settings) if step.side != "behind" else words("around"),
-        "side": step.side,
-        "nth": WORDS.get(f"nth_{step.nth}", ""),
-    }
+def _sentences(way: Way, settings: Settings) -> list[str]:
+    """Each leg's length comes first, then what is passed along it, and then what ends it."""
+    told, leg_begins = list[str](), 0
+    for step in way.steps:
+        if step.action in ("turn", "arrive") and step.after_m > WORTH_SAYING_M:
+            told.insert(leg_begins, words("step_walk", length=distance_words(step.after_m, settings)))
+        told.append(_sentence(step, settings))
+        leg_begins = leg_begins if step.action == "pass" else len(told)
+    return told
+
+
+def _sentence(step: Step, settings: Settings) -> str:
+    angle_rad, nth = ANGLES_RAD[step.side], WORDS.get(f"nth_{step.nth}", "")
     if step.action in ("leave", "pass"):
-        return [words(f"step_{step.action}", **fields)]
-    if step.action == "arrive":
-        key = "step_stop" if step.at == "spot" and not step.name else "step_arrive"
+        key = f"step_{step.action}"
+    elif step.action == "arrive" and step.at == "spot" and not step.name:
+        key = "step_stop"
     elif step.side == "ahead":
-        key = "step_straight"
+        key = "step_arrive_ahead" if step.action == "arrive" else "step_straight"
+    elif step.action == "arrive":
+        key = "step_arrive"
     else:
-        key = "step_nth" if fields["nth"] else "step_turn" if step.at == "spot" else "step_turn_at"
-    walk = [words("step_walk", length=distance_words(step.after_m, settings))] if step.after_m > WORTH_SAYING_M else []
-    return [*walk, words(key, **fields)]
+        key = "step_nth" if nth else "step_turn" if step.at == "spot" else "step_turn_at"
+    direction = words("around") if step.side == "behind" else turn_words(angle_rad, settings)
+    lies = place_words(angle_rad, settings)
+    return words(key, name=_name(step), lies=lies, direction=direction, side=step.side, nth=nth)
 
 
 def _name(step: Step) -> str:

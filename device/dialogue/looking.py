@@ -21,7 +21,7 @@ from device.signs.sign import Sign
 from firmware_bridge.readings import SECOND_NS
 
 FRESH_NS = 3 * SECOND_NS // 2
-READING_NS = 20 * SECOND_NS
+READING_NS = 30 * SECOND_NS
 MOVED_M, TURNED_RAD = 1.0, math.radians(30)
 
 

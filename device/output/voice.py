@@ -94,6 +94,9 @@ class Voice:
             options = onnxruntime.SessionOptions()
             # The other cores are the engine's, and an arena would keep the longest sentence's memory for ever.
             options.intra_op_num_threads, options.enable_cpu_mem_arena = 1, False
+            # Optimising the graph takes longer than a phrase, which is all that the voice is usually loaded for.
+            options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+            options.enable_mem_pattern = False
             try:
                 session = onnxruntime.InferenceSession(self._model, options, ["CPUExecutionProvider"])
             except Exception as error:  # onnxruntime's errors share no base class

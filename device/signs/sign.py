@@ -46,5 +46,6 @@ def _speakable(line: str) -> str:
     """Capitals would be spelt out, and arrows are read too unreliably to steer by."""
     line = re.sub(r"(?<=[^\W\d]{1})0+(?=[^\W\d])", lambda zeros: "O" * len(zeros[0]), line)
     words = re.sub(r"[^\w'&:./-]", " ", line).split()
-    words = [word.lower() if len(word) > 3 and word.isalpha() else word for word in words if re.search(r"\w", word)]
+    shortest = 3 if any(len(word) > 3 and word.isupper() for word in words) else 4  # "WET FLOOR", but "ICU"
+    words = [one.lower() if len(one) >= shortest and one.isalpha() else one for one in words if re.search(r"\w", one)]
     return " ".join(words).strip(".:")

@@ -40,8 +40,8 @@ BUILDING = 2
 SOURCE = "simulated walk, virtual hardware"
 LONGEST_JOURNEY_S = 300.0
 QUESTION, ANSWER_S = "Where am I?", 4.0
-COMMANDS = (QUESTION, "What is around me?", "What is ahead?", "How far is it?", "Repeat that.", "Battery.", "Help.")
-COMMANDS += ("Remember this place.", "Speak faster.", "Take me to the nearest toilet.", "Take me to {place}.", "Stop.")
+ASKED = (QUESTION, "What is around me?", "What is ahead?", "How far is it?", "Repeat that.", "Battery.", "Help.")
+ORDERS = ("Remember this place.", "Speak faster.", "Take me to the nearest toilet.", "Take me to {place}.", "Stop.")
 DIRECTIONS = "Go out of the door, turn left, go past the second door on the right, and stop at the end of the corridor."
 SAMPLE_S, PEAK_SAMPLE_S = 5.0, 0.2
 QUIET_S = 1.0  # between faults, for the last words of the one before
@@ -112,7 +112,8 @@ def answers(site: Path) -> Iterator[Measurement]:
         walk.await_cue("battery", 0, "sound", COMPILING_S)
         walk.choose(walk.building.open_rooms[0].name)
         walk.until(lambda: walk.walker.distance_m > 3, LONGEST_JOURNEY_S)  # by then the position is sure
-        walk.press(STOP)
+        walk.await_cue("cancelled", walk.press(STOP), "sound")
+        walk.wait(ANSWER_S)  # for the walker to stop, and any warning to end
         delays_s = []
         for command in _commands(walk) * 2:
             walk.wait(QUIET_S)
@@ -130,7 +131,7 @@ def answers(site: Path) -> Iterator[Measurement]:
 
 
 def _commands(walk: LiveWalk) -> list[str]:
-    return [command.format(place=walk.building.open_rooms[0].name) for command in COMMANDS]
+    return [command.format(place=walk.building.open_rooms[0].name) for command in ASKED + ORDERS]
 
 
 def _first_words_s(walk: LiveWalk) -> float:

@@ -1,6 +1,7 @@
 """`handrail ask`: the wearer's dialogue, in text."""
 
 import argparse
+import io
 import json
 import math
 import sys
@@ -50,12 +51,13 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _typed() -> Iterator[str]:
+    lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "replace")
     while True:
         if sys.stdin.isatty():
             print("> ", end="", file=sys.stderr, flush=True)
-        if not (line := sys.stdin.buffer.readline(4 * LONGEST_LINE + 8)):
+        if not (line := lines.readline(LONGEST_LINE + 2)):
             return
-        if sentence := line.decode("utf-8-sig", "replace").strip():
+        if sentence := line.strip():
             yield sentence
 
 

@@ -61,7 +61,7 @@ class BenchTop(Driver):
 
     @property
     def journal(self) -> str:
-        return (self.folder / "journal").read_text(errors="replace")
+        return re.sub(r"ALSA lib .*\n", "", (self.folder / "journal").read_text(errors="replace"))
 
     def processes(self) -> dict[str, int]:
         """Each job's process id."""

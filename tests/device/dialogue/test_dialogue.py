@@ -8,11 +8,16 @@ from hypothesis import strategies as st
 from device.cues.cue import Cue
 from device.cues.table import TABLE, in_words, make_cue, speaking_ns
 from device.dialogue.adjusting import OwnStep
+from device.dialogue.dialogue import Dialogue
 from device.dialogue.gestures import MENU, STOP, TALK
 from device.dialogue.last_words import LastWords
 from device.dialogue.messages import Dictated, Kept, SignsRead
 from device.engine import Engine
-from device.health import EVERY_PART
+from device.geometry import rigid
+from device.guide.guide import Guide
+from device.guide.lookout import Lookout
+from device.health import EVERY_PART, Health
+from device.odometry.motion import Motion
 from device.output.speech_queue import schedule
 from device.settings import Settings
 from device.site.model import Floor, Place
@@ -237,3 +242,15 @@ def test_no_run_of_edges_switches_off_once_all_are_released(edges):
     for button in (STOP, MENU, TALK):
         wearer.feed(ButtonChange, button, False)
     assert "Stop. Handrail is switching off." not in wearer.wait(6)
+
+
+def test_the_trail_is_not_followed_while_the_camera_is_lost():
+    guide, health = Guide(None, Settings()), Health()
+    dialogue = Dialogue(guide, Lookout(Settings(), guide), health, Kept(Settings()))
+    for step in range(20):
+        guide.locate(Motion(step, rigid(np.eye(3), (0.4 * step, 0, 1.4)), 0, 1, 0, 0), None)
+    health.report("camera_lost")
+    health.tick(SECOND_NS)
+    for intent, said_back in (("back", "going_back"), ("resume", "destination")):
+        assert [cue.kind for cue in dialogue.take(Heard(0, intent), SECOND_NS)] == [said_back, "waits_to_see"]
+        assert not dialogue.walks_blind

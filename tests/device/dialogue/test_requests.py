@@ -84,7 +84,7 @@ def test_directions_are_read_back_and_start_only_on_a_yes():
 
 def test_directions_that_fit_nothing_lead_nowhere():
     talk = Talk(-6)
-    assert talk("follow directions", "lovely weather") == "I could not make out those directions."
+    assert talk("follow directions", "lovely weather").startswith("I could not make out those directions.")
     assert talk("yes") == "I have no question waiting."
     assert "I know my own way to kitchen." in talk("follow directions", "take the fifth right to the kitchen")
     assert talk("follow directions", "stop") == "Guidance is off."

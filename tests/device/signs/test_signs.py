@@ -37,6 +37,7 @@ def picture(*lines):
         (["Ward L"], ("ward L", False)),
         (["21B"], ("21B", False)),
         (["ROOM 214", "CLOSED"], ("room 214, closed", False)),
+        (["WET FLOOR", "ICU"], ("wet floor, ICU", False)),
         (["WC →"], ("WC", False)),
     ],
 )

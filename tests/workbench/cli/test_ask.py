@@ -8,7 +8,7 @@ SITE = Path(__file__).parents[2] / "device/site/format-1/site"
 
 
 def test_lines_are_answered_in_turn(handrail, monkeypatch):
-    typed = "\ufeffremember this place\r\n\r\nWHERE AM I?\r\n\udcff\r\nhold  menu".encode(errors="surrogateescape")
+    typed = "\ufeffremember this place\r\n\r\nWHERE AM I?\r\n\udcff\rhold  menu".encode(errors="surrogateescape")
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed)))
     asked = handrail("ask", SITE, "--json")
     kinds = [cue["kind"] for line in asked.out.splitlines() for cue in json.loads(line)["cues"]]

@@ -21,6 +21,7 @@ from device.dialogue.gestures import MENU, STOP
 from device.dialogue.messages import Dictated
 from device.log.reader import read_log
 from device.site.store import load_site, save_site
+from device.voice.recogniser import Recogniser
 from firmware_bridge.readings import CameraFrame
 from workbench.daemon_rig.bench_top import NO_NETWORK, BenchTop
 from workbench.daemon_rig.faults import part_faults, process_fault
@@ -47,6 +48,7 @@ def site(tmp_path_factory):
     layout = replace(BUILDING.layout, corridors=(outside,), rooms=(ROOM,))
     write_survey(replace(BUILDING, layout=layout), [], folder / "survey")
     save_site(build_site([folder / "survey"], "corner"), folder / "site")
+    Recogniser([])  # it compiles, as at an install
     return folder / "site"
 
 
@@ -105,11 +107,6 @@ def test_a_whole_walk_with_no_network_replays_to_the_same_cues_and_so_does_the_n
         assert walk.until(lambda: top.daemon.poll() is not None)
         assert top.daemon.returncode == POWER_OFF_STATUS
         assert len(list(top.state.logs.glob("*.wav"))) == 2
-        (marked,) = top.state.logs.glob("*-marked.mcap")
-        figures = replay(read_log(marked), load_site(site)).figures()
-        assert figures["log_complete"]
-        assert figures["same_as_recorded"]
-        assert [item.text for item in read_log(marked) if isinstance(item, Dictated)] != [""]
 
         top.start()
         walk.await_cue("battery", top.started_ns, "engine", STARTING_S)
@@ -118,7 +115,14 @@ def test_a_whole_walk_with_no_network_replays_to_the_same_cues_and_so_does_the_n
         walk.await_cue("shall_i_forget", walk.pick("Forget a saved place", "saved place 1"), "engine")
         top.daemon.terminate()
         assert walk.until(lambda: top.daemon.poll() is not None)
-        assert replay(read_log(max(top.state.logs.glob("*.mcap"))), load_site(site)).figures()["same_as_recorded"]
+        first, second = (read_log(path) for path in sorted(top.state.logs.glob("*.mcap")))
+        walk.worst_lag_s = 0  # what follows does not depend on the clock
+        assert "marked" in first.path.name
+        assert any(item.text for item in first if isinstance(item, Dictated))
+        for log in (first, second):
+            figures = replay(log, load_site(site)).figures()
+            assert figures["log_complete"]
+            assert figures["same_as_recorded"]
 
 
 def test_every_fault_is_told_and_mends_itself(site):
