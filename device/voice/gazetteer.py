@@ -52,7 +52,7 @@ class Gazetteer:
 
     def _kinds(self, in_site: list[str]) -> dict[Words, Heard]:
         own = {form: kind for kind in in_site for form in _forms(kind)}
-        own = {looser: kind for form, kind in own.items() for looser in looser_forms(form)} | own
+        own = {looser: kind for form, kind in own.items() for looser in _either_number(form)} | own
         meanings: dict[Words, Heard] = {}
         for synonyms in KINDS:
             forms = [tuple(synonym.split()) for synonym in synonyms]
@@ -70,6 +70,10 @@ def _meaning(owners: set[str]) -> Heard:
 
 def _forms(name: str) -> list[Words]:
     return [form[1:] if form[:-1][:1] == ("the",) else form for form in spoken_forms(name)]
+
+
+def _either_number(form: Words) -> list[Words]:
+    return [*looser_forms(form), *([] if form[-1].endswith("s") else [(*form[:-1], f"{form[-1]}s")])]
 
 
 def _saved_forms(name: str) -> list[Words]:

@@ -50,6 +50,9 @@ class Candidate(NamedTuple):
 
 
 def verdict(candidates: list[Candidate]) -> Heard:
+    # The free name may spell out a place that the site does have. That is no rival.
+    known = {each.words for each in candidates if each.heard.place or each.heard.choices}
+    candidates = [each for each in candidates if each.heard != UNKNOWN_PLACE or each.words not in known]
     odds = defaultdict[Heard, float](float, {NOTHING: 1})
     for candidate in candidates:
         odds[candidate.heard] += math.exp(candidate.log_odds())

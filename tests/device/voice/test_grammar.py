@@ -87,7 +87,6 @@ def test_a_kind_is_spelled_as_the_site_spells_it():
         "go to room 215",
         "take me to the cafe store",
         "where is the gym",
-        "go to A105",
         "room 21",
         "go to saved place 21",
     ],
@@ -112,6 +111,10 @@ def test_a_place_that_does_not_exist_is_unknown(text):
 )
 def test_other_talk_is_no_command(text):
     assert SITE.understand(text) == NOTHING
+
+
+def test_a_letter_before_a_number_is_no_article():
+    assert SITE.understand("go to A105").place is None
 
 
 def test_a_real_name_wins_over_a_loose_form_of_another():
