@@ -123,12 +123,12 @@ class Guide:
 
     def update(self, motion: Motion, may_lead: bool = True) -> list[Cue]:
         in_odom = wearer_in(motion)
-        is_wanted = self.has_destination and not self.is_paused
+        place = None if self.is_paused else self.destination
         if crossing := self._crossing:
             cues = crossing.update(motion.t_ns, self.whereabouts)
             self._crossing = None if crossing.is_over else crossing
-            return cues if is_wanted else []
-        if not is_wanted:
+            return cues if place else []
+        if place is None:
             return []
         if not may_lead:
             cues = self._pilot.settle(in_odom)
@@ -137,7 +137,7 @@ class Guide:
         elif self._way_back:
             cues = self._retrace(motion, self._way_back)
         elif self.whereabouts.wearer:
-            cues = self._lead(self.whereabouts.wearer, self.destination)
+            cues = self._lead(self.whereabouts.wearer, place)
         else:
             cues = self._find(in_odom)
         if any(cue.kind in ("turn", "turn_now") for cue in cues):

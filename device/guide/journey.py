@@ -146,7 +146,7 @@ class Journey:
         """A door that stood open for the survey is no reason to give up short of it."""
         points = mapped.points(start, np.arange(0, mapped.corners(start)[-1].distance_m, 0.1))
         is_shut = self.terrain.clearance_at(points) < SQUEEZE_M / 2
-        for index in np.flatnonzero(is_shut[1:] > is_shut[:-1]) + 1:
+        for index in (np.flatnonzero(is_shut[1:] > is_shut[:-1]) + 1).tolist():
             heading_rad = bearing(points[max(index - 2, 0)], points[min(index + 4, len(points) - 1)])
             before = points[index] - BEFORE_DOOR_M * towards(heading_rad)
             if doorway_along(self.terrain.floor, before, heading_rad, 2 * BEFORE_DOOR_M) is not None:
