@@ -1,5 +1,6 @@
 """One process, restarted whenever it dies, is stopped, or breaks its promise to show again."""
 
+import ctypes
 import os
 import signal
 import sys
@@ -21,6 +22,8 @@ GRACE_NS = SECOND_NS  # after a broken promise is told, before the process is ki
 SETTLED_S = 10.0  # one that dies younger than this is restarted ever more slowly
 FIRST_DELAY_S, LONGEST_DELAY_S = 0.05, 5.0
 BACKGROUND_NICENESS = {Job.RECORDER: 5, Job.LOCATOR: 5, Job.RECOGNISER: 5, Job.CLERK: 5, Job.SYNTHESISER: 10}
+# In these, glibc gives each large block back as it is freed. That takes a third off the peak of reading a sign.
+THRIFTY, M_MMAP_THRESHOLD, LARGE_BYTES = (Job.SOUND, Job.RECORDER, Job.SYNTHESISER, Job.CLERK), -3, 128 * 1024
 # Named, so that each process imports only its own.
 WORK = {
     Job.ENGINE: "thinking:run_engine",
@@ -79,6 +82,8 @@ def _work(job: Job, device: Device) -> None:
         signal.signal(ignored, signal.SIG_IGN)
     Path("/proc/self/comm").write_text(f"hr-{job.title}")
     os.nice(BACKGROUND_NICENESS.get(job, 0))
+    if job in THRIFTY:
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, LARGE_BYTES)
     post = Post(job, device)
     try:
         if job in OUTPUTS:

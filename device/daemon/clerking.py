@@ -1,6 +1,5 @@
 """The clerk's process: signs, dictation, directions, and storing what the wearer has chosen."""
 
-import ctypes
 import time
 
 from device.daemon.board import Job
@@ -10,14 +9,10 @@ from device.dialogue import clerk
 from device.dialogue.messages import Follow, Kept, ReadSigns, Report, Undone
 from firmware_bridge.audio import Sound
 
-M_MMAP_THRESHOLD, LARGE_BYTES = -3, 128 * 1024
-
 
 def run_clerk(post: Post) -> None:
     """It returns after any slow errand: a fresh process gives back the memory that the errand took."""
     post.board.is_clerk_busy = False
-    # glibc then gives each large block back as it is freed, which takes a third off the peak of reading a sign.
-    ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, LARGE_BYTES)
     while post.carry_on():
         post.worked()
         errands = post.receive()

@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from device.cues.cue import Cue, Priority
 from device.cues.table import TABLE
 from device.cues.words import filled
@@ -15,7 +17,7 @@ from device.settings import LOUDEST_VOLUME, USUAL_WORDS_PER_MINUTE, Settings
 from firmware_bridge.audio import RATE_HZ, resample
 from firmware_bridge.readings import SECOND_NS
 
-REMEMBERED = 96  # more than the clauses of any one answer
+REMEMBERED = 64  # more than the clauses that any one answer needs synthesised
 ASK_AGAIN_S = 2.0  # the synthesiser may have died with the request
 PAUSE_S, FULL_STOP_S = 0.05, 0.12
 VOLUME_STEP_DB, WARNING_STEPS = 3, 2
@@ -49,7 +51,7 @@ class Phrasebook:
         self._voice, self._settings, self._ask = Voice(state.voice, state.phrases), settings, ask
         self._warnings = warnings()
         self._unprepared = self._warnings[::-1]
-        self._urgent: dict[str, Samples] = {}
+        self._urgent: dict[str, np.ndarray] = {}  # at half precision
         self._recent: dict[str, Samples] = {}
         self._asked_s: dict[str, float] = {}
 
@@ -62,7 +64,7 @@ class Phrasebook:
     def prepare_one(self) -> None:
         """A few milliseconds of work, for an idle moment."""
         if self._unprepared and (samples := self._voice.stored(text := self._unprepared[-1])) is not None:
-            self._urgent[text] = self._at_pace(Phrase(self._unprepared.pop(), samples))
+            self._urgent[text] = self._at_pace(Phrase(self._unprepared.pop(), samples)).astype(np.float16)
 
     def fetch(self, cue: Cue) -> bool:
         """Whether the cue can be spoken now. If not, what it lacks has been asked for."""
@@ -87,7 +89,7 @@ class Phrasebook:
         """At the headset's rate."""
         volume = min(self._settings.volume + WARNING_STEPS * (priority <= Priority.FAULT), LOUDEST_VOLUME)
         samples = phrase.samples if phrase.is_prepared else self._at_pace(phrase)
-        return samples * 10 ** (VOLUME_STEP_DB * (volume - LOUDEST_VOLUME) / 20)
+        return np.multiply(samples, 10 ** (VOLUME_STEP_DB * (volume - LOUDEST_VOLUME) / 20), dtype=np.float32)
 
     def duration_ns(self, phrase: Phrase) -> int:
         """With the pause after it."""
