@@ -6,12 +6,12 @@ import os
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from device.download import download
 from firmware_bridge.errors import InputError
 
 Samples = NDArray[np.float32]
@@ -31,21 +31,8 @@ def voice_folder() -> Path:
 def fetch_voice(folder: Path | None = None) -> Path:
     """Download the standard voice (64 MB), unless the folder already holds one."""
     folder = folder or voice_folder()
-    if _model_in(folder):
-        return folder
-    from huggingface_hub import hf_hub_download
-
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as staging:
-        try:
-            files = [Path(hf_hub_download(REPOSITORY, name, local_dir=staging)) for name in (MODEL, f"{MODEL}.json")]
-        except Exception as error:  # the hub passes on its transports' own errors, which share no base class
-            raise InputError(
-                f"the voice could not be fetched from {REPOSITORY} ({type(error).__name__}); check the network, "
-                f"or put a Piper voice's .onnx and .onnx.json files in {folder}"
-            ) from error
-        for file in files:
-            file.replace(folder / file.name)
+    if not _model_in(folder):
+        download("the voice", REPOSITORY, (MODEL, f"{MODEL}.json"), folder)
     return folder
 
 

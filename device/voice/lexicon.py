@@ -1,11 +1,14 @@
 """How words sound: from PocketSphinx's dictionary, and by espeak's letter-to-sound rules, which Piper ships."""
 
+import heapq
 import re
 import unicodedata
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pocketsphinx import NGramModel, get_model_path
 
 from device.voice.model_files import LOG_BASE
@@ -33,14 +36,15 @@ _SOUND = re.compile("|".join(_PHONES))  # the longer ones come first
 
 class Lexicon:
     def __init__(self) -> None:
-        self._entries: dict[str, list[str]] = {}
-        with Path(get_model_path("en-us/cmudict-en-us.dict")).open(encoding="utf-8") as lines:
-            for line in lines:
-                word, phones = line.rstrip().split(" ", 1)
-                self._entries.setdefault(word.partition("(")[0], []).append(phones)
+        # As arrays: this many small objects would leave tens of megabytes pinned once they were freed.
+        with Path(get_model_path("en-us/cmudict-en-us.dict")).open("rb") as lines:
+            entries = np.fromiter(map(_entry, lines), [("word", "S40"), ("phones", "S100")])
+        order = np.argsort(entries["word"], kind="stable")
+        self._words, self._phones = entries["word"][order], entries["phones"][order]
 
     def listed(self, word: str) -> list[str]:
-        return self._entries.get(word, [])
+        first, end = (np.searchsorted(self._words, word.encode(), side) for side in ("left", "right"))
+        return [phones.decode() for phones in self._phones[first:end]]
 
     def pronunciations(self, word: str) -> list[str]:
         """Listed, and as each accent would read it. Empty for a word that is not in the Latin alphabet."""
@@ -49,12 +53,18 @@ class Lexicon:
     def commonest(self, count: int) -> dict[str, float]:
         """The commonest words of English, anywhere or after "the", each with its probability."""
         model = NGramModel.readfile(get_model_path("en-us/en-us.lm.bin"))
-        ranked = sorted(
+        words = (word.decode() for word, _ in groupby(self._words))
+        costs = (
             (-max(model.prob([word]), model.prob([word, "the"])), word)
-            for word in self._entries
+            for word in words
             if word.replace("'", "").isalpha()
         )
-        return {word: LOG_BASE**-cost for cost, word in ranked[:count]}
+        return {word: LOG_BASE**-cost for cost, word in heapq.nsmallest(count, costs)}
+
+
+def _entry(line: bytes) -> tuple[bytes, bytes]:
+    word, phones = line.rstrip().split(b" ", 1)
+    return word.partition(b"(")[0], phones
 
 
 def by_rule(word: str) -> list[str]:

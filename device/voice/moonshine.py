@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import msgspec
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_softmax
 
+from device.download import download
 from device.voice.heard import RATE_HZ
 from device.voice.names import Words
 from firmware_bridge.errors import InputError
@@ -38,21 +38,8 @@ def has_moonshine(folder: Path) -> bool:
 def fetch_moonshine(folder: Path | None = None) -> Path:
     """Download the model (32 MB), unless the folder already holds it."""
     folder = folder or moonshine_folder()
-    if has_moonshine(folder):
-        return folder
-    from huggingface_hub import hf_hub_download
-
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder) as staging:
-        try:
-            files = [Path(hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=staging)) for name in FILES]
-        except Exception as error:  # the hub passes on its transports' own errors, which share no base class
-            raise InputError(
-                f"Moonshine could not be fetched from {REPOSITORY} ({type(error).__name__}); check the network, "
-                f"or put {', '.join(Path(name).name for name in FILES)} in {folder}"
-            ) from error
-        for file in files:
-            file.replace(folder / file.name)
+    if not has_moonshine(folder):
+        download("Moonshine", REPOSITORY, FILES, folder, REVISION)
     return folder
 
 
