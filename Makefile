@@ -5,6 +5,8 @@ HANDRAIL := $(BIN)/handrail
 PIP := $(BIN)/uv pip install --quiet --compile-bytecode
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 INSTALLED := /opt/handrail/current/bin/handrail
+# They need the machine to themselves.
+REAL_TIME_TESTS := tests/workbench/daemon_rig
 
 .DEFAULT_GOAL := help
 .PHONY: help setup demo test flash calibrate site install doctor replay bench smoke-aarch64
@@ -33,7 +35,8 @@ test: setup ## run the linters, the type checker and the tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore $(REAL_TIME_TESTS)
+	$(BIN)/pytest $(REAL_TIME_TESTS)
 
 flash: setup ## build the foot pod's firmware, upload it and verify it
 	packages/install packages/flash.txt
