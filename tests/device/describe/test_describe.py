@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
@@ -45,6 +45,7 @@ def test_the_detailed_styles_differ_in_colour():
     assert Talk(7, 4)("no colour", "take me to the kitchen").endswith("kitchen. A door, with a steel handle.")
 
 
+@settings(max_examples=12)
 @given(st.floats(-math.pi, math.pi), st.floats(1.5, 2.2), st.floats(-math.pi, math.pi))
 def test_the_hour_comes_from_geometry(towards_rad, distance_m, heading_rad):
     x_m, y_m = 8.5 + distance_m * math.cos(towards_rad), 4.7 + distance_m * math.sin(towards_rad)

@@ -25,12 +25,12 @@ TOUR = (*QUESTIONS, "remember this place", *JOURNEY, "stop", "tap menu", "tap st
 def test_a_journey_is_paused_measured_and_taken_up_again():
     talk = Talk(-2)
     assert talk("how far") == talk("pause") == "We are not going anywhere."
-    assert talk("take me to the canteen").startswith("Going to kitchen. Forward")
+    assert talk("take me to the canteen") == "Going to kitchen."
     assert talk("how far") == "kitchen, 14 metres."
     assert talk("pause").endswith("Guidance is paused.")
     assert talk("use feet", "how far") == "kitchen, 45 feet."
     assert talk("where am I").endswith("Guidance is paused.")
-    assert re.match(r"Going to kitchen. Forward \d+ feet", talk("carry on"))
+    assert re.match(r"Going to kitchen. Forward \d+ feet", talk("more detail", "carry on"))
 
 
 def test_another_floor_is_measured_to_its_stairs_unless_they_are_avoided():
