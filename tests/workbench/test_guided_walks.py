@@ -82,7 +82,8 @@ def test_with_no_site_someone_who_walks_straight_at_the_stairs_is_stopped_short(
     def set_off(item):
         if item.t_ns == 3e9:
             walk.walker.walk(slowly=False)
-        if item.t_ns > 11e9:
+        stops_ns = [cue.t_ns for cue in walk.outcome.cues if cue.kind == "drop_stop"]
+        if item.t_ns > min(stops_ns, default=20e9) + 3e9:
             raise TimeIsUpError
 
     with pytest.raises(TimeIsUpError):
