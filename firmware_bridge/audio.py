@@ -7,6 +7,7 @@ so that is what is watched.
 import math
 import queue
 import time
+from abc import abstractmethod
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -73,8 +74,9 @@ class _Stream(Driver):
         self._called_s = time.monotonic()
         self._exchange(block[:, 0])
 
+    @abstractmethod
     def _exchange(self, block: Samples) -> None:
-        raise NotImplementedError
+        """Fill the block, or take it."""
 
 
 @dataclass(slots=True)
