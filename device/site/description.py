@@ -4,8 +4,9 @@ import json
 import math
 import tomllib
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -17,11 +18,24 @@ FILE_NAME = "site.toml"
 SURVEY_PATTERN = r"survey-[0-9a-f]{16}"
 LARGEST_FILE_BYTES = 4_000_000
 LONGEST_NAME = 200
+NARROWEST_DOOR_M, WIDEST_DOOR_M = 0.6, 3.0
+# Each table of things that lie on a floor, and what one of them is called.
+ON_FLOORS = {
+    "places": "place",
+    "rooms": "room",
+    "doors": "door",
+    "landings": "landing",
+    "glass": "pane of glass",
+    "drops": "drop",
+    "keep_out": "keep-out area",
+}
+TABLES = ("floors", *ON_FLOORS)
 
 Metres = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
 Point = tuple[Metres, Metres]
 Name = Annotated[str, msgspec.Meta(pattern=r"\S", max_length=LONGEST_NAME)]
 Words = Annotated[str, msgspec.Meta(max_length=500)]
+Outline = Annotated[tuple[Point, ...], msgspec.Meta(min_length=3)]
 
 
 class FloorEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -50,15 +64,22 @@ class LandingEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     description: Words = ""
 
 
-class GlassEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class RoomEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    floor: str
+    corners_m: Outline
+    kind: Words = ""
+
+
+class LineEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     floor: str
     from_m: Point
     to_m: Point
 
 
-class DropEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class AreaEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     floor: str
-    corners_m: Annotated[tuple[Point, ...], msgspec.Meta(min_length=3)]
+    corners_m: Outline
 
 
 class Description(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -67,9 +88,34 @@ class Description(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     survey: Annotated[str, msgspec.Meta(pattern=f"^{SURVEY_PATTERN}$")]
     floors: tuple[FloorEntry, ...] = ()
     places: tuple[PlaceEntry, ...] = ()
-    glass: tuple[GlassEntry, ...] = ()
-    drops: tuple[DropEntry, ...] = ()
+    glass: tuple[LineEntry, ...] = ()
+    drops: tuple[AreaEntry, ...] = ()
     landings: tuple[LandingEntry, ...] = ()
+    rooms: tuple[RoomEntry, ...] = ()
+    doors: tuple[LineEntry, ...] = ()
+    keep_out: tuple[AreaEntry, ...] = ()
+
+
+def points_of(entry: Any) -> tuple[Point, ...]:
+    match entry:
+        case PlaceEntry():
+            return ((entry.x_m, entry.y_m),)
+        case LandingEntry():
+            return entry.wait_m, entry.towards_m
+        case LineEntry():
+            return entry.from_m, entry.to_m
+    return tuple(entry.corners_m)
+
+
+def with_points(entry: Any, points: Sequence[Point]) -> Any:
+    match entry:
+        case PlaceEntry():
+            return msgspec.structs.replace(entry, x_m=points[0][0], y_m=points[0][1])
+        case LandingEntry():
+            return msgspec.structs.replace(entry, wait_m=points[0], towards_m=points[1])
+        case LineEntry():
+            return msgspec.structs.replace(entry, from_m=points[0], to_m=points[1])
+    return msgspec.structs.replace(entry, corners_m=tuple(points))
 
 
 def read_description(path: Path) -> Description:
@@ -90,22 +136,26 @@ def read_description(path: Path) -> Description:
 
 
 def check_description(description: Description, where: str) -> None:
-    floors, places = description.floors, description.places
-    for kind, names in (("floor", [floor.name for floor in floors]), ("place", [place.name for place in places])):
+    for kind in ("floor", "place", "room"):
+        names = [entry.name for entry in getattr(description, f"{kind}s")]
         counts = Counter(map(name_key, names))
         for name in names:
             if not name.strip() or len(name) > LONGEST_NAME:
                 raise InputError(f"{where}: a {kind}'s name is empty or too long; use 1 to {LONGEST_NAME} characters")
             if counts[name_key(name)] > 1:
                 raise InputError(f"{where}: two {kind}s are called {name!r}; rename one")
-    floor_names = [floor.name for floor in floors]
-    on_floors = [(f"place {place.name!r}", place.floor) for place in places]
-    on_floors += [("a pane of glass", pane.floor) for pane in description.glass]
-    on_floors += [("a drop", drop.floor) for drop in description.drops]
-    on_floors += [(f"a landing of {landing.name!r}", landing.floor) for landing in description.landings]
-    for thing, floor_name in on_floors:
-        if floor_name not in floor_names:
-            raise InputError(f"{where}: {thing} is on floor {floor_name!r}; use one of {floor_names}")
+    floor_names = [floor.name for floor in description.floors]
+    for table, noun in ON_FLOORS.items():
+        for entry in getattr(description, table):
+            if entry.floor not in floor_names:
+                thing = f"{noun} {entry.name!r}" if hasattr(entry, "name") else f"a {noun}"
+                raise InputError(f"{where}: {thing} is on floor {entry.floor!r}; use one of {floor_names}")
+    for door in description.doors:
+        if not NARROWEST_DOOR_M <= round(width_m := math.dist(door.from_m, door.to_m), 2) <= WIDEST_DOOR_M:
+            raise InputError(
+                f"{where}: the door at {list(door.from_m)} is {width_m:.2f} m wide; "
+                f"give its two jambs, {NARROWEST_DOOR_M} to {WIDEST_DOOR_M:.0f} m apart"
+            )
     _check_landings(description.landings, where)
 
 
@@ -130,7 +180,7 @@ def description_text(description: Description) -> str:
         "# Join floors with [[landings]]: name, kind (stairs or lift), floor, wait_m and towards_m.",
         *(f"{key} = {_value(getattr(description, key))}" for key in ("format", "name", "survey")),
     ]
-    for table in ("floors", "places", "glass", "drops", "landings"):
+    for table in TABLES:
         for entry in getattr(description, table):
             lines += ["", f"[[{table}]]"]
             values = (

@@ -53,6 +53,23 @@ class Landing:
 
 
 @dataclass(frozen=True, slots=True)
+class Room:
+    name: str
+    floor: str
+    corners_m: tuple[tuple[float, float], ...]  # in order, either way round
+    kind: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Door:
+    """From jamb to jamb. The floor's grid is open there, even if the survey found the door shut."""
+
+    floor: str
+    from_m: tuple[float, float]
+    to_m: tuple[float, float]
+
+
+@dataclass(frozen=True, slots=True)
 class Voxels:
     """The occupied cubes; cube (i, j, k) has its lowest corner at (i, j, k) * size_m."""
 
@@ -71,3 +88,10 @@ class Site:
     frames_used: int
     frames_total: int
     landings: tuple[Landing, ...] = ()
+    rooms: tuple[Room, ...] = ()
+    doors: tuple[Door, ...] = ()  # like glass, they come from site.toml alone, and a build's are not stored
+    scaled: bool = True  # without one its lengths are not metres
+
+    def __post_init__(self) -> None:
+        if self.floors and not self.scaled:
+            raise ValueError("a site without a scale must have no floors, so that it cannot guide")

@@ -12,16 +12,17 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from device.geometry import Transform, invert
+from device.geometry import Transform
 from device.site.description import (
     FILE_NAME,
     SURVEY_PATTERN,
+    TABLES,
     Description,
     check_description,
     description_text,
     read_description,
 )
-from device.site.edits import keep_edits
+from device.site.edits import SURVEYED, keep_edits
 from device.site.model import Site
 from device.site.survey import open_survey, read_site, write_survey
 from firmware_bridge.errors import InputError
@@ -77,16 +78,17 @@ def _with_edits(rebuilt: Description, edited: Description, folder: Path, source_
     try:
         old = open_survey(folder / edited.survey)
     except InputError:  # nothing says what was built, so everything counts as an edit
-        return keep_edits(replace(rebuilt, floors=(), places=()), edited, rebuilt, np.eye(4))
-    return keep_edits(old.as_built, edited, rebuilt, invert(source_from_new) @ np.array(old.manifest.source_from_site))
+        return keep_edits(replace(rebuilt, floors=(), **dict.fromkeys(SURVEYED, ())), edited, rebuilt, np.eye(4))
+    new_from_old = np.linalg.solve(source_from_new, np.array(old.manifest.source_from_site))  # it may hold a scale
+    return keep_edits(old.as_built, edited, rebuilt, new_from_old)
 
 
 def _text(description: Description, edited: Description | None, folder: Path) -> str:
     """The technician's own text where only the survey has changed; otherwise theirs is kept as a backup."""
     if edited:
         theirs = (folder / FILE_NAME).read_text("utf-8-sig")
-        same_places = set(edited.places) == set(description.places)
-        if same_places and replace(description, survey=edited.survey, places=edited.places) == edited:
+        same_tables = all(set(getattr(edited, table)) == set(getattr(description, table)) for table in TABLES)
+        if same_tables and edited.name == description.name:
             return theirs.replace(edited.survey, description.survey)
         if theirs != description_text(edited):
             shutil.copyfile(folder / FILE_NAME, folder / BACKUP)

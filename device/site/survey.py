@@ -1,23 +1,24 @@
 """The part of a site that a build writes and nobody edits: arrays, in a folder that is named after their checksums."""
 
 import hashlib
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
 
 from device.grid import Grid
 from device.locate.visual_map import load_visual_map, save_visual_map
-from device.site.description import FORMAT, Description, FloorEntry, PlaceEntry
+from device.site.description import FORMAT, Description, FloorEntry, LandingEntry, PlaceEntry, RoomEntry
 from device.site.markings import with_markings
-from device.site.model import Floor, Landing, Place, Site, Voxels
+from device.site.model import Door, Floor, Landing, Place, Room, Site, Voxels
 from firmware_bridge.errors import InputError
 
 MANIFEST = "manifest.json"
 
 
-class Manifest(msgspec.Struct, frozen=True):
+class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
     """It holds the description as it was built, from which a rebuild tells what has been edited since."""
 
     name: str
@@ -27,6 +28,9 @@ class Manifest(msgspec.Struct, frozen=True):
     frames_used: int
     frames_total: int
     sha256: dict[str, str]
+    landings: tuple[LandingEntry, ...] = ()
+    rooms: tuple[RoomEntry, ...] = ()
+    scaled: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +40,10 @@ class Survey:
 
     @property
     def as_built(self) -> Description:
-        return Description(FORMAT, self.manifest.name, self.name, self.manifest.floors, self.manifest.places)
+        built = self.manifest
+        return Description(
+            FORMAT, built.name, self.name, built.floors, built.places, landings=built.landings, rooms=built.rooms
+        )
 
 
 def write_survey(site: Site, folder: Path) -> Survey:
@@ -49,13 +56,14 @@ def write_survey(site: Site, folder: Path) -> Survey:
     manifest = Manifest(
         site.name,
         floors,
-        tuple(
-            PlaceEntry(**asdict(replace(place, x_m=float(place.x_m), y_m=float(place.y_m)))) for place in site.places
-        ),
+        _entries(site.places, PlaceEntry),
         site.source_from_site.tolist(),
         site.frames_used,
         site.frames_total,
         {path.name: _sha256(path) for path in sorted(folder.iterdir())},
+        _entries(site.landings, LandingEntry),
+        _entries(site.rooms, RoomEntry),
+        site.scaled,
     )
     (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
     return Survey(_name(folder), manifest)
@@ -76,22 +84,41 @@ def read_site(folder: Path, description: Description) -> Site:
     for floor in description.floors:
         if floor.grid not in grids:
             raise InputError(f"{folder.parent}: floor {floor.name!r} has the grid {floor.grid!r}; use one of {grids}")
-        with np.load(folder / f"{floor.grid}.npz") as arrays:
-            grid = Grid(arrays["origin_m"], float(arrays["cell_m"]), arrays["cells"])
+        arrays = _arrays(folder / f"{floor.grid}.npz")
+        grid = Grid(arrays["origin_m"], float(arrays["cell_m"]), arrays["cells"])
         floors.append(Floor(floor.name, floor.height_m, with_markings(grid, floor.name, description, folder.parent)))
-    with np.load(folder / "voxels.npz") as arrays:
-        voxels = Voxels(float(arrays["size_m"]), arrays["indices"])
+    voxels = _arrays(folder / "voxels.npz")
     return Site(
         description.name,
         tuple(floors),
-        tuple(Place(**msgspec.structs.asdict(entry)) for entry in description.places),
-        voxels,
+        _models(description.places, Place),
+        Voxels(float(voxels["size_m"]), voxels["indices"]),
         load_visual_map(folder),
         np.array(manifest.source_from_site),
         manifest.frames_used,
         manifest.frames_total,
-        tuple(Landing(**msgspec.structs.asdict(entry)) for entry in description.landings),
+        _models(description.landings, Landing),
+        _models(description.rooms, Room),
+        _models(description.doors, Door),
+        manifest.scaled,
     )
+
+
+def _entries(models: tuple[Any, ...], kind: Any) -> tuple[Any, ...]:
+    plain = msgspec.to_builtins([asdict(model) for model in models], enc_hook=lambda number: number.tolist())
+    try:
+        return tuple(msgspec.convert(one, kind) for one in plain)
+    except msgspec.ValidationError as error:
+        raise InputError(f"the survey gives what a site cannot hold: {error}; correct the source") from None
+
+
+def _models(entries: tuple[Any, ...], kind: Any) -> tuple[Any, ...]:
+    return tuple(kind(**msgspec.structs.asdict(entry)) for entry in entries)
+
+
+def _arrays(path: Path) -> dict[str, np.ndarray]:
+    with np.load(path) as arrays:
+        return dict(arrays)
 
 
 def _name(folder: Path) -> str:

@@ -1,0 +1,1 @@
+"""Whether a site is good enough to guide by, and what to redo."""
