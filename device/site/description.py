@@ -19,6 +19,7 @@ SURVEY_PATTERN = r"survey-[0-9a-f]{16}"
 LARGEST_FILE_BYTES = 4_000_000
 LONGEST_NAME = 200
 NARROWEST_DOOR_M, WIDEST_DOOR_M = 0.6, 3.0
+FLIGHTS_APART_M = 6.0
 # Each table of things that lie on a floor, and what one of them is called.
 ON_FLOORS = {
     "places": "place",
@@ -62,6 +63,7 @@ class LandingEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     towards_m: Point
     steps_up: Annotated[int, msgspec.Meta(ge=0, le=200)] = 0
     description: Words = ""
+    down_m: Point | None = None
 
 
 class RoomEntry(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -101,7 +103,7 @@ def points_of(entry: Any) -> tuple[Point, ...]:
         case PlaceEntry():
             return ((entry.x_m, entry.y_m),)
         case LandingEntry():
-            return entry.wait_m, entry.towards_m
+            return entry.wait_m, entry.towards_m, *filter(None, [entry.down_m])
         case LineEntry():
             return entry.from_m, entry.to_m
     return tuple(entry.corners_m)
@@ -112,7 +114,8 @@ def with_points(entry: Any, points: Sequence[Point]) -> Any:
         case PlaceEntry():
             return msgspec.structs.replace(entry, x_m=points[0][0], y_m=points[0][1])
         case LandingEntry():
-            return msgspec.structs.replace(entry, wait_m=points[0], towards_m=points[1])
+            down_m = points[2] if len(points) > 2 else None
+            return msgspec.structs.replace(entry, wait_m=points[0], towards_m=points[1], down_m=down_m)
         case LineEntry():
             return msgspec.structs.replace(entry, from_m=points[0], to_m=points[1])
     return msgspec.structs.replace(entry, corners_m=tuple(points))
@@ -122,13 +125,18 @@ def read_description(path: Path) -> Description:
     if path.stat().st_size > LARGEST_FILE_BYTES:
         raise InputError(f"{path} is over {LARGEST_FILE_BYTES // 10**6} MB; split the building into several sites")
     try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
+        return parse_description(path.read_text("utf-8-sig"), path)
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text; save it again as UTF-8") from None
+
+
+def parse_description(text: str, path: Path) -> Description:
+    try:
+        table = tomllib.loads(text)
         # The version comes first: a newer file may differ in any other way.
         if isinstance(version := table.get("format"), int) and version > FORMAT:
             raise InputError(f"{path} has format {version}, and this Handrail reads up to {FORMAT}; upgrade Handrail")
         description = msgspec.convert(table, Description)
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it again as UTF-8") from None
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise InputError(f"{path}: {error}; correct the file") from None
     check_description(description, str(path))
@@ -165,6 +173,11 @@ def _check_landings(landings: tuple[LandingEntry, ...], where: str) -> None:
         joined[name_key(landing.name)].append(landing)
         if not 1.2 <= math.dist(landing.wait_m, landing.towards_m) <= 3:
             raise InputError(f"{where}: {landing.name!r} on {landing.floor!r} needs wait_m 1.2 to 3 m from towards_m")
+        if landing.down_m and math.dist(landing.down_m, landing.towards_m) > FLIGHTS_APART_M:
+            raise InputError(
+                f"{where}: {landing.name!r} on {landing.floor!r} needs down_m within "
+                f"{FLIGHTS_APART_M:.0f} m of towards_m"
+            )
     for same in joined.values():
         if not 2 <= len({one.floor for one in same}) == len(same) or len({one.kind for one in same}) > 1:
             raise InputError(f"{where}: {same[0].name!r} needs landings of one kind, one on each of two or more floors")

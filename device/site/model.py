@@ -50,6 +50,7 @@ class Landing:
     towards_m: tuple[float, float]  # the first step, or the lift's door
     steps_up: int = 0  # to the next landing above
     description: str = ""
+    down_m: tuple[float, float] | None = None  # the first step down, where that is not at towards_m
 
 
 @dataclass(frozen=True, slots=True)
