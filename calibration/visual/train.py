@@ -31,10 +31,16 @@ def learn_words(features: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
 
 def fit_head(words: NDArray[np.float32], pooled: NDArray[np.float32], overlaps: sparse.sparray) -> Regressor:
     """`pooled` has a row for each training view, and `overlaps` says how much it shares with each keyframe."""
-    gram = pooled.T @ pooled + RIDGE * np.eye(pooled.shape[1], dtype=np.float32)
-    weights = linalg.cho_solve(linalg.cho_factor(gram), (overlaps.T @ pooled).T).T
+    if len(pooled) < pooled.shape[1]:  # the same weights, from the smaller of the two systems
+        weights = overlaps.T @ _ridge_solve(pooled @ pooled.T, pooled)
+    else:
+        weights = _ridge_solve(pooled.T @ pooled, (overlaps.T @ pooled).T).T
     # Unit rows make a place that was passed once score as high as one where the surveyor lingered.
     return Regressor(words, *quantize(unit_rows(weights)))
+
+
+def _ridge_solve(gram: NDArray[np.float32], right: NDArray[np.float32]) -> NDArray[np.float32]:
+    return linalg.cho_solve(linalg.cho_factor(gram + RIDGE * np.eye(len(gram), dtype=np.float32)), right)
 
 
 def another_view(

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from device.geometry import Transform
 from device.grid import Grid
 from device.locate.visual_map import VisualMap
+from device.rooms.head import RoomHead
 
 
 def name_key(name: str) -> str:
@@ -84,7 +85,7 @@ class Site:
     floors: tuple[Floor, ...]  # empty when the survey saw no floor: such a site locates, and cannot guide
     places: tuple[Place, ...]
     voxels: Voxels
-    visual: VisualMap
+    visual: VisualMap | None  # None where it was built from room-labelled video alone
     source_from_site: Transform  # into the frame of the poses that built it
     frames_used: int
     frames_total: int
@@ -92,6 +93,7 @@ class Site:
     rooms: tuple[Room, ...] = ()
     doors: tuple[Door, ...] = ()  # like glass, they come from site.toml alone, and a build's are not stored
     scaled: bool = True  # without one its lengths are not metres
+    room_head: RoomHead | None = None
 
     def __post_init__(self) -> None:
         if self.floors and not self.scaled:

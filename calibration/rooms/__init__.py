@@ -1,0 +1,1 @@
+"""Learning a site's rooms from labelled video."""

@@ -1,0 +1,69 @@
+"""The room that the wearer is in now."""
+
+import math
+
+import numpy as np
+
+from device.geometry import Array
+from device.guide.whereabouts import CAMERA_HEIGHT_M, Whereabouts
+from device.locate.messages import FixResult, Guess
+from device.rooms.plan import RoomPlan
+from device.rooms.smoothing import RoomFilter
+from device.site.model import Site
+from firmware_bridge.readings import SECOND_NS
+
+FRESH_NS = 4 * SECOND_NS  # a wearer can leave a room in this time
+THRESHOLD_M = 0.3  # someone who stands in a doorway does not keep changing rooms
+# A place that fits no features is less likely to be the site's than the regressor thinks.
+UNCONFIRMED_DOUBT = 50.0
+
+
+class RoomTracker:
+    """`room` is a name, or empty outside the named rooms, or None when nothing tells."""
+
+    def __init__(self, site: Site | None) -> None:
+        self._floors = site.floors if site else ()
+        self._plan = RoomPlan(site) if site and site.floors else None
+        self._names = self._plan.names if self._plan else site.room_head.names if site and site.room_head else ()
+        self._seen: tuple[int, RoomFilter] | None = None
+        self._entered_at: Array | None = None
+        self._placed: str | None = None
+        self.room: str | None = None
+
+    def see(self, result: FixResult) -> None:
+        if self._placed is not None or not (self._names and (result.rooms or result.proposals)):
+            return
+        rooms = self._fresh(result.t_ns) or RoomFilter(len(self._names))
+        rooms.add(np.array(result.rooms) if result.rooms else self._chances(result.proposals))
+        self._seen = result.t_ns, rooms
+
+    def update(self, now_ns: int, here: Whereabouts) -> str | None:
+        if self._plan and here.floor and here.wearer:
+            self._place(self._plan.at(here.floor.name, here.wearer.position), here.wearer.position)
+            self._seen, self.room = None, self._placed
+            return self.room
+        self._placed = self._entered_at = self.room = None
+        if rooms := self._fresh(now_ns):
+            # On a plan, to name no room would say "in a corridor", which images that fit nothing do not show.
+            self.room = self._names[rooms.room] if rooms.room is not None else None if self._plan else ""
+        return self.room
+
+    def _place(self, room: str | None, position: Array) -> None:
+        if self._entered_at is not None and math.dist(position, self._entered_at) > THRESHOLD_M:
+            self._entered_at = None
+        if room is not None and room != self._placed and self._entered_at is None:
+            self._placed, self._entered_at = room, None if self._placed is None else position
+
+    def _fresh(self, now_ns: int) -> RoomFilter | None:
+        return self._seen[1] if self._seen and now_ns - self._seen[0] < FRESH_NS else None
+
+    def _chances(self, proposals: tuple[Guess, ...]) -> Array:
+        """On a mapped site the regressor is the classifier: each pose that it proposes votes for its room."""
+        assert self._plan
+        chances, total = np.zeros(len(self._names)), sum(guess.weight for guess in proposals)
+        for guess in proposals:
+            camera = guess.site_from_camera[:3, 3]
+            floor = min(self._floors, key=lambda floor: abs(floor.height_m + CAMERA_HEIGHT_M - camera[2]))
+            if name := self._plan.at(floor.name, camera):
+                chances[self._names.index(name)] += guess.weight
+        return chances / (total + UNCONFIRMED_DOUBT * max(1 - total, 0))

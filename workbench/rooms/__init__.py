@@ -1,0 +1,1 @@
+"""Naming the rooms of a recorded walk, and scoring such names."""
