@@ -1,6 +1,5 @@
 """One process, restarted whenever it dies, is stopped, or breaks its promise to show again."""
 
-import ctypes
 import os
 import signal
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from device.daemon.board import Job
+from device.daemon.memory import free_large_blocks_at_once
 from device.daemon.outputs import Speech, Vibration
 from device.daemon.post import OPENING_S, Device, Post, log
 from firmware_bridge.errors import InputError
@@ -22,8 +22,7 @@ GRACE_NS = SECOND_NS  # after a broken promise is told, before the process is ki
 SETTLED_S = 10.0  # one that dies younger than this is restarted ever more slowly
 FIRST_DELAY_S, LONGEST_DELAY_S = 0.05, 5.0
 BACKGROUND_NICENESS = {Job.RECORDER: 5, Job.LOCATOR: 5, Job.RECOGNISER: 5, Job.CLERK: 5, Job.SYNTHESISER: 10}
-# In these, glibc gives each large block back as it is freed. That takes a third off the peak of reading a sign.
-THRIFTY, M_MMAP_THRESHOLD, LARGE_BYTES = (Job.SOUND, Job.RECORDER, Job.SYNTHESISER, Job.CLERK), -3, 128 * 1024
+THRIFTY = (Job.SOUND, Job.RECORDER, Job.SYNTHESISER, Job.CLERK)
 # Named, so that each process imports only its own.
 WORK = {
     Job.ENGINE: "thinking:run_engine",
@@ -83,7 +82,7 @@ def _work(job: Job, device: Device) -> None:
     Path("/proc/self/comm").write_text(f"hr-{job.title}")
     os.nice(BACKGROUND_NICENESS.get(job, 0))
     if job in THRIFTY:
-        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, LARGE_BYTES)
+        free_large_blocks_at_once()
     post = Post(job, device)
     try:
         if job in OUTPUTS:

@@ -112,7 +112,10 @@ class Phrasebook:
     def _find(self, text: str) -> Phrase | None:
         if text in self._urgent:
             return Phrase(text, self._urgent[text], is_prepared=True)
-        if (samples := self._recent[text] if text in self._recent else self._voice.stored(text)) is None:
+        if (samples := self._voice.stored(text)) is not None:  # memory is for what the disk does not have
+            self._recent.pop(text, None)
+            return Phrase(text, samples)
+        if text not in self._recent:
             return None
-        self.add(phrase := Phrase(text, samples))
+        self.add(phrase := Phrase(text, self._recent[text]))
         return phrase

@@ -1,11 +1,11 @@
 """The slow stages. They yield the processor to the hazard path, which waits for none of them."""
 
-import ctypes
 import math
 import time
 from collections import deque
 
 from device.daemon.board import Job
+from device.daemon.memory import give_back_memory
 from device.daemon.post import COMPILING_S, IDLE_S, OPENING_S, Post, log
 from firmware_bridge.readings import Heard
 
@@ -21,12 +21,14 @@ def run_locator(post: Post) -> None:
     assert post.device.site
     locator = Locator(post.device.site.visual)
     rehearse_locator(locator)
-    _give_back_memory()
+    give_back_memory()
     while post.carry_on():
         post.worked()
         for request in post.receive()[-1:]:  # any earlier one is stale
             post.carry_on(WORKING_S)
             post.send(Job.ENGINE, (time.monotonic_ns(), [locator.locate(request)]))
+            if request.search:
+                give_back_memory()
 
 
 def run_recogniser(post: Post) -> None:
@@ -34,7 +36,7 @@ def run_recogniser(post: Post) -> None:
 
     post.carry_on(COMPILING_S)
     recogniser = Recogniser(post.device.site.places if post.device.site else ())
-    _give_back_memory()
+    give_back_memory()
     while post.carry_on():
         post.worked()
         for utterance in post.receive()[-1:]:
@@ -43,7 +45,7 @@ def run_recogniser(post: Post) -> None:
             post.send(
                 Job.ENGINE, (time.monotonic_ns(), [Heard(utterance.t_ns, heard.intent, heard.place, heard.choices)])
             )
-            _give_back_memory()
+            give_back_memory()
 
 
 def run_synthesiser(post: Post) -> None:
@@ -77,10 +79,5 @@ def run_synthesiser(post: Post) -> None:
             except OSError as error:
                 log.error("phrases cannot be stored: %s", error)
                 unchecked.clear()
-            _give_back_memory()
+            give_back_memory()
             unload_s = time.monotonic() + UNLOAD_VOICE_S
-
-
-def _give_back_memory() -> None:
-    """glibc otherwise keeps what a burst of work has freed, which is tens of megabytes for each stage."""
-    ctypes.CDLL(None).malloc_trim(0)

@@ -12,6 +12,7 @@ from multiprocessing.connection import wait
 
 from device.daemon.board import Ending, Job
 from device.daemon.child import OUTPUTS, Child
+from device.daemon.memory import give_back_memory, refuse_huge_pages
 from device.daemon.notify import notify
 from device.daemon.outputs import FAREWELL_NS
 from device.daemon.post import COMPILING_S, PROMPT_S, Device, log
@@ -31,6 +32,7 @@ class Supervisor:
     def run(self) -> Ending:
         signal.signal(signal.SIGTERM, self._stop)
         signal.signal(signal.SIGINT, self._stop)
+        refuse_huge_pages()
         self._board[Job.ENGINE].promise(COMPILING_S)
         self._start((*OUTPUTS, *DRIVERS))  # the parts boot, and can speak, while the rest loads
         self._device = _loaded(self._device)
@@ -56,6 +58,7 @@ class Supervisor:
         }
         # Collections then pass over what is loaded, which keeps its pages shared and the pauses short.
         gc.freeze()
+        give_back_memory()
         for job in (job for job in jobs if not unneeded.get(job)):
             self._children.append(child := Child(job, self._device))
             child.tend(may_judge_lateness=False)
@@ -93,6 +96,7 @@ def _loaded(device: Device) -> Device:
     try:
         if folder := device.state.site_folder(device.config):
             site, description = load_site(folder), read_description(folder / FILE_NAME)
+            site = replace(site, voxels=replace(site.voxels, indices=site.voxels.indices[:0].copy()))  # never read here
             grids = {floor.name: floor.grid for floor in description.floors}
             device = replace(device, site_folder=folder, site=site, survey=description.survey, grids=grids)
     except (InputError, OSError) as error:  # obstacles can still be told

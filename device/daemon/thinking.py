@@ -7,6 +7,7 @@ from typing import Any
 from device.cues.cue import Cue
 from device.daemon.board import Ending, Job
 from device.daemon.kept import recalled
+from device.daemon.memory import give_back_memory
 from device.daemon.outputs import LAST_WORDS, LISTENING
 from device.daemon.post import PROMPT_S, Post, log
 from device.dialogue.messages import Kept, Report, Undone
@@ -19,7 +20,7 @@ STALE_FRAME_NS = 3 * SECOND_NS // 10  # of waiting in the mailbox
 AWAITED = (Job.SOUND, Job.VIBRATION, Job.CAMERA, Job.POD, Job.BUTTONS, Job.BATTERY)
 AWAITED_NS = 10 * SECOND_NS
 PROVEN_NS = 10 * SECOND_NS  # a destination is kept for a restart only after this, in case it is what kills the engine
-TICKS_TO_A_POSE = 4
+TICKS_TO_A_POSE, TICKS_TO_A_TIDYING = 4, 400
 MOST_UNRECORDED_TICKS = 200
 TROUBLES = {job: "body_imu_lost" if job is Job.BODY else f"{job.title}_lost" for job in Job}
 
@@ -88,6 +89,8 @@ class Thinker:
         if engine.estimate and engine.estimate.sure and self._ticks % TICKS_TO_A_POSE == 0:
             self._noted.append((now_ns, engine.estimate.site_from_camera))
         self._record()
+        if self._ticks % TICKS_TO_A_TIDYING == 0:
+            give_back_memory()
 
     def _step(self, message: Reading | FixResult | Report) -> None:
         outputs = self._engine.step(message)

@@ -29,7 +29,8 @@ from firmware_bridge.readings import SECOND_NS
 from workbench.bench.measurement import Measurement
 from workbench.daemon_rig.bench_top import BenchTop
 from workbench.daemon_rig.faults import part_faults, process_fault, suffer
-from workbench.daemon_rig.live_walk import PATIENCE_S, LiveWalk
+from workbench.daemon_rig.live_walk import LiveWalk
+from workbench.daemon_rig.memory import Held, sampled
 from workbench.daemon_rig.wiring import Told
 from workbench.install.prepare import prepare
 from workbench.simulator.building import make_building
@@ -43,7 +44,7 @@ QUESTION, ANSWER_S = "Where am I?", 4.0
 ASKED = (QUESTION, "What is around me?", "What is ahead?", "How far is it?", "Repeat that.", "Battery.", "Help.")
 ORDERS = ("Remember this place.", "Speak faster.", "Take me to the nearest toilet.", "Take me to {place}.", "Stop.")
 DIRECTIONS = "Go out of the door, turn left, go past the second door on the right, and stop at the end of the corridor."
-SAMPLE_S, PEAK_SAMPLE_S = 5.0, 0.2
+SAMPLE_S, PEAK_SAMPLE_S = 10.0, 0.1
 QUIET_S = 1.0  # between faults, for the last words of the one before
 
 
@@ -59,24 +60,20 @@ def under_load(site: Path, minutes: float) -> list[Measurement]:
         walk.await_cue("battery", 0, "sound", COMPILING_S)
         greeting = next(told for told in walk.told if told.cue.kind in ("ready", "partly_ready"))
         ready_s = (greeting.t_ns - walk.top.started_ns) / SECOND_NS
-        memory_mb, end_s, sample_s = list[float](), time.monotonic() + 60 * minutes, 0.0
+        end_s = time.monotonic() + 60 * minutes
 
         def is_over() -> bool:
-            nonlocal sample_s
-            if time.monotonic() > sample_s:
-                sample_s = time.monotonic() + SAMPLE_S
-                memory_mb.append(sum(walk.top.memory_mb().values()))
             return time.monotonic() > end_s
 
         places, arrivals = cycle(room.name for room in walk.building.open_rooms), list[bool]()
-        while not is_over():
-            has_arrived = _journey(walk, next(places), is_over)
-            if has_arrived or not is_over():
-                arrivals.append(has_arrived)
+        with sampled(walk.top.processes()["supervisor"], SAMPLE_S) as memory:
+            while not is_over():
+                has_arrived = _journey(walk, next(places), is_over)
+                if has_arrived or not is_over():
+                    arrivals.append(has_arrived)
     frame_ms = frame_to_motor_ms(walk.told, walk.probes, walk.frames_sent_ns)
     phrase_ms = warning_to_sound_ms(walk.told, walk.decided)
     alarms = [told.cue.kind for told in walk.decided if told.cue.kind in TROUBLES.values()]
-    _, early, _, late = np.array_split(memory_mb, 4)
     frames, soak = f"{len(frame_ms)} frames; {SOURCE}", f"{minutes:g} minutes; {SOURCE}"
     return [
         Measurement(f"daemon: start to '{greeting.cue.kind}'", SOURCE, "s", ready_s),
@@ -87,11 +84,18 @@ def under_load(site: Path, minutes: float) -> list[Measurement]:
             for name, of in (("median", np.median), ("worst", np.max))
             if phrase_ms
         ],
-        Measurement("daemon: memory of all processes, most", soak, "MB", max(memory_mb)),
-        Measurement("daemon: growth, 2nd quarter to 4th", soak, "MB", float(np.median(late) - np.median(early))),
+        *_memory_figures(memory, soak),
         Measurement("daemon: journeys that failed", f"of {len(arrivals)}; {SOURCE}", "", arrivals.count(False)),
         Measurement("daemon: parts lost with no cause", ", ".join(sorted(set(alarms))) or soak, "", len(alarms)),
     ]
+
+
+def _memory_figures(memory: list[Held], source: str) -> Iterator[Measurement]:
+    yield Measurement("daemon: memory of all processes, most", source, "MB", max(memory).all_mb)
+    for name, series in zip(("memory", "heap"), np.transpose(memory), strict=True):
+        quarters = [float(np.median(quarter)) for quarter in np.array_split(series, 4)]
+        medians = f"by quarter {', '.join(f'{mb:.1f}' for mb in quarters)}; {source}"
+        yield Measurement(f"daemon: {name} growth, 2nd quarter to 4th", medians, "MB", quarters[3] - quarters[1])
 
 
 def _journey(walk: LiveWalk, place: str, is_over: Callable[[], bool]) -> bool:
@@ -146,13 +150,13 @@ def _first_words_s(walk: LiveWalk) -> float:
 
 
 def _errand(walk: LiveWalk, kind: str) -> Iterator[Measurement]:
-    memory_mb, end_s = list[float](), time.monotonic() + PATIENCE_S
-    while not (told := [one for one in walk.told if one.cue.kind == kind]) and time.monotonic() < end_s:
-        memory_mb.append(sum(walk.top.memory_mb().values()))
-        walk.wait(PEAK_SAMPLE_S)
-    delay_s = (told[0].t_ns - walk.released_ns) / SECOND_NS if told else math.inf
+    def told() -> list[Told]:
+        return [one for one in walk.told if one.cue.kind == kind]
+
+    with sampled(walk.top.processes()["supervisor"], PEAK_SAMPLE_S) as memory:
+        delay_s = (told()[0].t_ns - walk.released_ns) / SECOND_NS if walk.until(told) else math.inf
     yield Measurement(f"daemon: release to '{kind}'", SOURCE, "s", delay_s)
-    yield Measurement(f"daemon: memory of all processes, '{kind}'", SOURCE, "MB", max(memory_mb))
+    yield Measurement(f"daemon: memory of all processes, '{kind}'", SOURCE, "MB", max(memory).all_mb)
 
 
 def faults(site: Path) -> Iterator[Measurement]:

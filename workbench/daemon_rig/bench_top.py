@@ -18,6 +18,7 @@ from device.output.voice import fetch_voice
 from device.settings import Settings
 from firmware_bridge.driver import Driver
 from firmware_bridge.hardware import Hardware
+from workbench.daemon_rig.memory import children_of
 from workbench.daemon_rig.wiring import WIRES, Switches
 from workbench.virtual_hardware.pod import VirtualPod
 from workbench.virtual_hardware.sound import NullSink
@@ -67,19 +68,10 @@ class BenchTop(Driver):
         """Each job's process id."""
         assert self.daemon
         found = {"supervisor": self.daemon.pid}
-        for pid in Path(f"/proc/{self.daemon.pid}/task/{self.daemon.pid}/children").read_text().split():
+        for pid in children_of(self.daemon.pid):
             with suppress(OSError):
-                found[Path(f"/proc/{pid}/comm").read_text().strip().removeprefix("hr-")] = int(pid)
+                found[Path(f"/proc/{pid}/comm").read_text().strip().removeprefix("hr-")] = pid
         return found
-
-    def memory_mb(self) -> dict[str, float]:
-        """Proportional set sizes: a page that several processes share is counted once in all."""
-        sizes = {}
-        for job, pid in self.processes().items():
-            with suppress(OSError):
-                if found := re.search(r"^Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.MULTILINE):
-                    sizes[job] = int(found[1]) * 1024 / 1e6
-        return sizes
 
     def close(self) -> None:
         self._kill()
