@@ -1,7 +1,8 @@
 """A Luxonis OAK-D on USB, through DepthAI 3. The camera works out depth itself.
 
-The pipeline follows Luxonis's examples for aligned depth and for the IMU, and the module's own documentation. The
-preset's filters are as depthai-core's StereoDepth.cpp sets them. The raw IMU streams are in the chip's own axes.
+The pipeline follows Luxonis's depth_align.py example for RVC2 cameras, its IMU pages, and the module's own
+documentation. The preset's filters are as depthai-core's StereoDepth.cpp sets them. The raw IMU streams are in the
+chip's own axes.
 """
 
 import os
@@ -72,8 +73,10 @@ class OakCamera(Camera):
         for painter in (filters.spatialFilter, filters.temporalFilter, filters.holeFilling):
             painter.enable = False  # each would paint floor over a drop
         stereo.setLeftRightCheck(True)
+        # The module's documentation forbids these two together, but its own presets combine them, without the median.
         stereo.setSubpixel(True)
         stereo.setExtendedDisparity(True)  # halves the nearest range
+        stereo.initialConfig.setMedianFilter(dai.MedianFilter.MEDIAN_OFF)
         whole_view = (WIDTH, WIDTH * sensors[LEFT].height // sensors[LEFT].width)
         left.requestOutput(whole_view, fps=DEPTH_RATE_HZ).link(stereo.left)
         right.requestOutput(whole_view, fps=DEPTH_RATE_HZ).link(stereo.right)

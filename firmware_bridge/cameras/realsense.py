@@ -1,6 +1,7 @@
 """A RealSense D400 camera, through pyrealsense2.
 
-Calls follow librealsense's align and callback examples; the IMU's axes are as its doc/d435i.md gives them.
+Calls follow librealsense's align and callback examples; the IMU's axes are as its doc/d435i.md gives them, and what a
+pipeline passes on is as its src/pipeline/aggregator.cpp decides.
 """
 
 import time
@@ -20,6 +21,8 @@ SHORTEST_GAP_NS = round(SECOND_NS * (1 / DEPTH_RATE_HZ - 0.5 / RATE_HZ))
 LOWEST_IMU_RATE_HZ = 200
 QUEUED_FRAMES, QUEUED_WITH_IMU = 8, 128  # about a quarter of a second
 WAIT_S = 0.02
+# Dim light must not slow the frames, and their stamps must be on the host's clock.
+OPTIONS = {rs.option.auto_exposure_priority: 0, rs.option.global_time_enabled: 1}
 NO_NETWORK = '{"dds": false}'
 
 
@@ -29,7 +32,7 @@ class RealSenseCamera(Camera):
     def __init__(self, context: rs.context | None = None) -> None:
         super().__init__()
         self._accel: tuple[float, ...] = ()
-        self._depth_ns = 0
+        self._depth_ns, self._numbers = 0, set[tuple[rs.stream, int]]()
         # Only smaller: the library's other filters fill holes and blend frames, which would paint floor over a drop.
         self._halve, self._align = rs.decimation_filter(2), rs.align(rs.stream.color)
         with blaming("camera", CHECK_CABLE, RuntimeError):
@@ -46,8 +49,8 @@ class RealSenseCamera(Camera):
                     turn = streams.get_stream(rs.stream.gyro).get_extrinsics_to(streams.get_stream(rs.stream.color))
                     self._camera_from_imu = np.reshape(turn.rotation, (3, 3)).T  # stored by columns
                 for sensor in streams.get_device().query_sensors():
-                    if sensor.supports(rs.option.auto_exposure_priority):
-                        sensor.set_option(rs.option.auto_exposure_priority, 0)  # dim light must not slow the frames
+                    for option in filter(sensor.supports, OPTIONS):
+                        sensor.set_option(option, OPTIONS[option])
                 self._await_frame()
 
     def close(self) -> None:
@@ -76,8 +79,7 @@ class RealSenseCamera(Camera):
             if not came:
                 return rows, self._convert(newest) if newest else None
             if frame.is_frameset():
-                pair = frame.as_frameset()
-                if pair.get_color_frame() and pair.get_depth_frame() and self._is_due(pair.get_depth_frame()):
+                if self._is_due(pair := frame.as_frameset()):
                     newest = pair
             elif frame.is_motion_frame():
                 motion = frame.as_motion_frame().get_motion_data()
@@ -86,12 +88,16 @@ class RealSenseCamera(Camera):
                 elif self._accel:
                     rows.append((_host_ns(frame), (*self._accel, motion.x, motion.y, motion.z)))
 
-    def _is_due(self, depth: rs.depth_frame) -> bool:
+    def _is_due(self, pair: rs.composite_frame) -> bool:
+        """When one stream stalls, the library goes on pairing its last picture with the other's new ones."""
+        colour, depth = pair.get_color_frame(), pair.get_depth_frame()
+        if not (colour and depth) or not self._numbers.isdisjoint(_numbers_in(pair)):
+            return False
         return _host_ns(depth) - self._depth_ns >= SHORTEST_GAP_NS
 
     def _convert(self, pair: rs.composite_frame) -> CameraFrame | None:
         colour, measured = pair.get_color_frame(), pair.get_depth_frame()
-        self._depth_ns = _host_ns(measured)
+        self._depth_ns, self._numbers = _host_ns(measured), _numbers_in(pair)
         aligned = self._align.process(self._halve.process(pair).as_frameset()).get_depth_frame()
         millimetres = np.asarray(aligned.get_data())
         if abs((scale := 1000 * measured.get_units()) - 1) > 1e-4:
@@ -102,6 +108,10 @@ class RealSenseCamera(Camera):
         return self._frame(
             self._depth_ns, optics, lambda: np.asarray(cv2.cvtColor(yuyv, cv2.COLOR_YUV2BGR_YUYV)), millimetres
         )
+
+
+def _numbers_in(pair: rs.composite_frame) -> set[tuple[rs.stream, int]]:
+    return {(frame.get_profile().stream_type(), frame.get_frame_number()) for frame in pair}
 
 
 def _host_ns(frame: rs.frame) -> int:

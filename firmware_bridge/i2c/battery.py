@@ -1,6 +1,7 @@
 """The battery gauge: a MAX17048, or the MAX17040 of many Raspberry Pi battery boards.
 
-Registers and scales are from Linux's max17040_battery.c.
+Registers and scales are from Linux's max17040_battery.c. The MAX17040's voltage fills only the top twelve bits, which
+comes to the same scale.
 """
 
 import struct

@@ -1,8 +1,10 @@
 """The two IMU chips, read through their FIFOs, so that a busy host loses no sample and shifts none in time.
 
-Registers are from ST's lsm6dsox-pid (lsm6dsox_reg.h) and InvenSense's Linux driver (inv_mpu_iio.h).
+Registers are from ST's lsm6dsox-pid (lsm6dsox_reg.h) and InvenSense's Linux driver (inv_mpu_iio.h), which gives the
+time to wake too. ST's Linux driver (st_lsm6dsx) also reads the FIFO four words at a time.
 """
 
+import time
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
@@ -13,6 +15,8 @@ from firmware_bridge.driver import HardwareError
 from firmware_bridge.i2c.bus import Chip
 from firmware_bridge.imu_chips import ImuChip
 from firmware_bridge.readings import SECOND_NS
+
+WAKING_S = 0.01  # an MPU-6050's registers need this long after its first setting
 
 
 class Fifo(ABC):
@@ -27,8 +31,10 @@ class Fifo(ABC):
         self.chip = chip
 
     def configure(self) -> None:
-        for register, value in self.settings.items():
+        for index, (register, value) in enumerate(self.settings.items()):
             self.chip.write(register, value)
+            if index == 0:
+                time.sleep(WAKING_S)
             if self.chip.read(register)[0] != value:
                 raise HardwareError(
                     "motion sensor", f"the {self.kind.name} does not keep its settings", self.chip.remedy

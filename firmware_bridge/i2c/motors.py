@@ -3,7 +3,8 @@
 Every pulse is the chip's own "750 ms alert" effect, cut short on time. If this process dies in mid-pulse the motor
 stops by itself, which it would not in real-time playback mode.
 
-Registers are from Texas Instruments' Linux driver (drv260x.c) and the DRV2605L data sheet.
+Registers and the voltage scale are from Texas Instruments' Linux driver (drv260x.c); the status bits, the libraries and
+open-loop drive from its DRV2605 and DRV2605L data sheets (SLOS825, SLOS854); the multiplexer from SCPS207.
 """
 
 import time
@@ -22,7 +23,7 @@ INTERNAL_TRIGGER, DIAGNOSTICS = 0, 6
 OVER_CURRENT, OVER_TEMPERATURE, DIAGNOSIS_FAILED = 0x01, 0x02, 0x08
 DEVICE_IDS = (3, 7)  # DRV2605, DRV2605L
 ERM_MOTOR, OPEN_LOOP, CLOSED_LOOP = 0x36, 0xA0, 0x80
-LIBRARY_A, ALERT_750_MS = 1, 15
+LIBRARY_B, ALERT_750_MS = 2, 15  # library A, the default, kicks a motor and then holds it at under half the voltage
 LONGEST_PULSE_MS = 750
 COUNTS_PER_VOLT = 255 / 5.6
 DIAGNOSIS_S = 2.0
@@ -110,7 +111,7 @@ class Motors(I2cDriver):
         chip = self._select(motor)
         if strength:
             # Set afresh each time, as a dip in the supply puts the chip in standby with nothing to show for it.
-            chip.write(MODE, INTERNAL_TRIGGER, 0, LIBRARY_A, ALERT_750_MS, 0)
+            chip.write(MODE, INTERNAL_TRIGGER, 0, LIBRARY_B, ALERT_750_MS, 0)
             chip.write(OD_CLAMP, round(strength * self._full_counts))  # full scale, in open loop
             self._running.add(motor)
             chip.write(GO, 1)

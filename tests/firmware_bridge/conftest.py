@@ -2,7 +2,7 @@ import importlib
 
 import pytest
 
-TIMED = ("driver", "selftest", "pod.reader", "i2c.bus", "i2c.body_imu", "i2c.motors", "i2c.battery")
+TIMED = ("driver", "selftest", "pod.reader", "i2c.bus", "i2c.body_imu", "i2c.imu_fifo", "i2c.motors", "i2c.battery")
 TIMED_CAMERAS = ("cameras.base", "cameras.plain")
 
 

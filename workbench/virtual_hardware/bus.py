@@ -11,6 +11,7 @@ from firmware_bridge.readings import SECOND_NS
 from workbench.virtual_hardware.imu import ImuModel, Lsm6dsoxModel
 
 ALERTS_NS = {15: SECOND_NS * 3 // 4, 16: SECOND_NS}  # the only library effects whose length the data sheet gives
+SUSTAINED = {1: 1.3 / 3, 2: 1, 3: 1, 4: 1, 5: 1, 7: 4.5 / 5}  # by ERM library: its rated over its overdrive voltage
 
 
 @dataclass(slots=True)
@@ -40,9 +41,11 @@ class Drv2605Model:
             self.registers[register] = value
 
     def read(self, register: int, length: int) -> bytes:
-        self.registers[0x00] = self.registers[0x00] & ~1 | self.shorted
         self.registers[0x0C] = self._is_running
-        return bytes(self.registers[register : register + length])
+        values = bytes(self.registers[register : register + length])
+        if register == 0x00:  # its flags clear as they are read
+            self.registers[0x00] = 0xE0
+        return values
 
     def write(self, register: int, values: bytes) -> None:
         registers = self.registers
@@ -52,8 +55,9 @@ class Drv2605Model:
         elif register == 0x0C and registers[0x01] == 6:
             registers[0x00] = 0xE0 | (self.wire_broken or self.shorted) << 3
         elif register == 0x0C and registers[0x01] == 0 and registers[0x03] and not self._is_running:
-            open_loop_erm = registers[0x1D] & 0x20 and not registers[0x1A] & 0x80
-            volts = registers[0x17] * 5.6 / 255 if open_loop_erm and not self.wire_broken else 0
+            registers[0x00] |= self.shorted  # only a current can show it
+            turns = registers[0x1D] & 0x20 and not registers[0x1A] & 0x80 and not self.wire_broken  # open loop, ERM
+            volts = SUSTAINED[registers[0x03]] * registers[0x17] * 5.6 / 255 if turns else 0
             effects = registers[0x04:0x0C].partition(b"\0")[0]
             now_ns = self._clock()
             self._buzz = Buzz(self._channel, now_ns, now_ns + sum(ALERTS_NS[effect] for effect in effects), volts)

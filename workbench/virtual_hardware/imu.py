@@ -130,9 +130,19 @@ class Lsm6dsoxModel(ImuModel):
 class Mpu6050Model(ImuModel):
     address = 0x68
     FIFO_BYTES = 1024
+    WAKING_NS = 5_000_000  # the least that the maker's driver waits
+
+    def write(self, register: int, values: bytes) -> None:
+        if register == 0x6B:
+            if self.registers[0x6B] & 0x40:
+                self._awake_ns = math.inf if values[0] & 0x40 else self.clock() + self.WAKING_NS
+        elif self.clock() < self._awake_ns:
+            return
+        super().write(register, values)
 
     def _reset(self) -> None:
         self.registers[0x75], self.registers[0x6B] = 0x68, 0x40
+        self._awake_ns = math.inf
 
     def _written(self) -> None:
         if self.registers[0x6A] & 4:

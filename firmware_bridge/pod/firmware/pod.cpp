@@ -16,6 +16,7 @@ const uint32_t I2C_TIMEOUT_US = 3000;
 const uint32_t REST_US = 1900;      // no new sample can be ready sooner, so the bus stays quiet
 const uint32_t SILENCE_US = 30000;  // a chip that lost power for a moment comes back asleep
 const uint32_t SETTLE_MS = 100;     // for the gyroscope to start
+const uint32_t WAKING_MS = 10;      // an MPU-6050's registers need this long after its first setting
 
 struct Setting {
   uint8_t reg, value;
@@ -72,12 +73,12 @@ bool read(uint8_t reg, uint8_t *bytes, uint8_t count) {
 }
 
 // Read back, because a range that did not take would scale every stride without any other sign.
-bool apply(const Setting &setting) {
+bool apply(const Setting &setting, uint32_t pause_ms) {
   Wire.beginTransmission(address);
   Wire.write(setting.reg);
   Wire.write(setting.value);
   if (Wire.endTransmission() != 0) return false;
-  delay(2);
+  delay(pause_ms);
   uint8_t value;
   return read(setting.reg, &value, 1) && value == setting.value;
 }
@@ -87,7 +88,7 @@ bool start(const Chip &candidate) {
   if (!read(candidate.identity_reg, &identity, 1)) return false;
   if (!memchr(candidate.identities, identity, sizeof candidate.identities)) return false;
   for (const Setting &setting : candidate.settings) {
-    if (setting.reg && !apply(setting)) return false;
+    if (setting.reg && !apply(setting, &setting == candidate.settings ? WAKING_MS : 2)) return false;
   }
   return true;
 }

@@ -53,18 +53,18 @@ class SoftwareCamera:
         self.motions[1].register_extrinsics_to(self.videos[1], quarter_turn)
         self.device.create_matcher(rs.matchers.default)
 
-    def record(self, path, seconds):
+    def record(self, path, seconds, colour_s):
         recorder = rs.recorder(path, self.device)
         sensors = recorder.query_sensors()
         for sensor in sensors:
             sensor.open(sensor.get_stream_profiles())
             sensor.start(lambda _: None)
-        self._stream(seconds)
+        self._stream(seconds, colour_s)
         for sensor in sensors:
             sensor.stop()
             sensor.close()
 
-    def _stream(self, seconds):
+    def _stream(self, seconds, colour_s):
         depth = np.full((HEIGHT, WIDTH), 4000, np.uint16)
         depth[:, : WIDTH // 2] = 2000
         red = np.tile(np.array([81, 90, 81, 240], np.uint8), (HEIGHT, WIDTH // 2))
@@ -77,15 +77,15 @@ class SoftwareCamera:
                 frame = made(rs.software_motion_frame, **stamp, frame_number=number, profile=profile, data=data)
                 self.sensors[2].on_motion_frame(frame)
             for sensor, profile, pixels in zip(self.sensors, self.videos, (depth, red), strict=False):
-                if number % 6 == 0:
+                if number % 6 == 0 and (pixels is depth or number < 180 * colour_s):
                     layout = {"stride": 2 * WIDTH, "bpp": 2, "depth_units": 0.0005, "frame_number": number // 6}
                     sensor.on_video_frame(
                         made(rs.software_video_frame, **stamp, **layout, profile=profile, pixels=pixels)
                     )
 
 
-def test_aligned_depth_colour_and_imu_come_until_the_camera_stops(tmp_path, monkeypatch):
-    SoftwareCamera().record(path := str(tmp_path / "camera.db3"), 1.5)
+def test_aligned_depth_colour_and_imu_come_until_either_picture_stops(tmp_path, monkeypatch):
+    SoftwareCamera().record(path := str(tmp_path / "camera.db3"), 2.4, colour_s=1.5)
     context = rs.context(NO_NETWORK)
     playback = context.load_device(path)  # the context does not keep it alive
     ahead_s = WALL_CLOCK_S + 0.5 - time.monotonic()
@@ -97,7 +97,7 @@ def test_aligned_depth_colour_and_imu_come_until_the_camera_stops(tmp_path, monk
         readings.extend(reading for _ in range(1000) for reading in camera.read())
     del playback
     frames = [reading for reading in readings if isinstance(reading, CameraFrame)]
-    assert 0 < frames[-1].t_ns / 1e9 + ahead_s - WALL_CLOCK_S < 1.5  # when it was taken, not when it came
+    assert 0 < frames[-1].t_ns / 1e9 + ahead_s - WALL_CLOCK_S < 2.0  # when it was taken, not when it came
     assert np.diff([frame.t_ns for frame in frames]).min() == pytest.approx(1e8, rel=0.05)
     assert sum(frame.colour is not None for frame in frames) >= 2
     assert np.allclose(frames[0].colour.decode()[9, 9], (0, 0, 255), atol=5)

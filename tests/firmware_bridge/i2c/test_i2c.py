@@ -94,6 +94,7 @@ def test_a_faulty_motor_is_named(bus):
     motors.play(PATTERNS["turn left"])
     assert bus.buzzes[0].volts > 1
     bus.motors[0].shorted = True
+    motors.play(PATTERNS["turn left"])
     with pytest.raises(HardwareError, match="left motor is shorted"):
         motors.check()
     with pytest.raises(HardwareError, match="right motor's driver"):
