@@ -1,32 +1,35 @@
-"""The places that nobody could be guided to."""
+"""Where the guide could lead someone, by its own planner."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
-from device.grid import Cell
+from device.guide.planner import COARSE, SQUEEZE_M, plan_route
+from device.guide.terrain import Terrain
+from device.site.description import Point
 from device.site.model import Floor, Site
 
-BODY_RADIUS_M = 0.25
-ARRIVAL_M = 1.0
+
+class Reach:
+    """From the floor's largest connected stretch of ground that is wide enough to walk."""
+
+    def __init__(self, floor: Floor) -> None:
+        self._terrain = Terrain(floor.grid)
+        labels, _ = ndimage.label(self._terrain.clearance_m[::COARSE, ::COARSE] >= SQUEEZE_M)
+        largest = np.bincount(labels.ravel(), minlength=2)[1:].argmax() + 1
+        self._ground = floor.grid.centre(COARSE * np.argwhere(labels == largest))
+
+    def reaches(self, point: Point) -> bool:
+        if not len(self._ground):
+            return False
+        start = self._ground[np.square(self._ground - point).sum(axis=1).argmin()]
+        return plan_route(self._terrain, start, np.array(point)) is not None
 
 
 def unreachable_places(site: Site) -> list[str]:
-    """The places over a metre from their floor's largest stretch of ground that is wide enough to walk."""
+    """Each is judged on its own floor."""
     names = []
     for floor in site.floors:
         if places := [place for place in site.places if place.floor == floor.name]:
-            reached = _within_reach(floor)
-            names += [place.name for place in places if not floor.grid.sample(reached, (place.x_m, place.y_m))]
+            reach = Reach(floor)
+            names += [place.name for place in places if not reach.reaches((place.x_m, place.y_m))]
     return names
-
-
-def _within_reach(floor: Floor) -> NDArray[np.bool_]:
-    cells, cell_m = floor.grid.cells, floor.grid.cell_m
-    labels, count = ndimage.label(ndimage.distance_transform_edt(cells == Cell.FREE) * cell_m >= BODY_RADIUS_M)
-    if not count:
-        return np.zeros(cells.shape, bool)
-    main = labels == np.argmax(np.bincount(labels.ravel())[1:]) + 1
-    # Around walls, not through them; a place that is marked on a door or a desk is reached from beside it.
-    beside = ndimage.binary_dilation(main, iterations=round(ARRIVAL_M / cell_m / 2), mask=cells == Cell.FREE)
-    return ndimage.binary_dilation(beside, iterations=round(ARRIVAL_M / cell_m / 2))

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from calibration.sequence import SequenceCamera, Shot, read_sequence
+from calibration.site_build.work import work_folder
 from calibration.tum import write_trajectory
 from device.site.description import FILE_NAME, read_description
 
@@ -45,8 +46,7 @@ def load_held_out(site_folder: Path) -> list[Shot]:
 
 
 def _folder(site_folder: Path) -> Path:
-    site = site_folder.resolve()
-    return site.with_name(f"{site.name}.work") / "held-out" / read_description(site / FILE_NAME).survey
+    return work_folder(site_folder) / "held-out" / read_description(site_folder / FILE_NAME).survey
 
 
 def _write_sequence(folder: Path, camera: SequenceCamera, shots: list[Shot]) -> None:

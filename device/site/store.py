@@ -4,9 +4,12 @@ A new survey is written beside the old one, and renaming a new site.toml into pl
 power cut at any moment leaves one whole site, and other files in the folder are never touched.
 """
 
+import fcntl
 import os
 import re
 import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -15,16 +18,18 @@ from msgspec.structs import replace
 from device.geometry import Transform
 from device.site.description import (
     FILE_NAME,
+    LARGEST_FILE_BYTES,
     SURVEY_PATTERN,
     TABLES,
     Description,
     check_description,
     description_text,
+    parse_description,
     read_description,
 )
 from device.site.edits import SURVEYED, keep_edits
 from device.site.model import Site
-from device.site.survey import open_survey, read_site, write_survey
+from device.site.survey import described_fields, open_survey, read_site, write_survey
 from firmware_bridge.errors import InputError
 
 STAGING = ".unfinished"
@@ -51,6 +56,47 @@ def check_destination(folder: Path) -> Description | None:
 
 def save_site(site: Site, folder: Path) -> None:
     """Store a build. Where `folder` holds an earlier one, edits to its site.toml win over what `site` says."""
+    check_destination(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with _alone_in(folder):
+        _save(site, folder)
+
+
+def edit_description(folder: Path, change: Callable[[str], str]) -> tuple[str, str]:
+    """Replace site.toml's text with what `change` makes of it, if the site would still open. Gives both texts."""
+    path, unfinished = folder / FILE_NAME, folder / f"{STAGING}.toml"
+    with _alone_in(folder):
+        read_description(path)
+        before = path.read_text("utf-8-sig")
+        if len((after := change(before)).encode()) > LARGEST_FILE_BYTES:
+            raise InputError(f"{path} would be over {LARGEST_FILE_BYTES // 10**6} MB; split the site")
+        description = parse_description(after, path)
+        described_fields(folder / description.survey, description)
+        try:
+            unfinished.write_text(after, "utf-8", newline="\r\n" if b"\r\n" in path.read_bytes() else "\n")
+            shutil.copymode(path, unfinished)
+            _flush(unfinished)
+            if path.read_text("utf-8-sig") != before:  # a text editor takes no lock
+                raise InputError(f"another program saved {path} at the same moment; try again")
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
+        _flush(folder)
+    return before, after
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """A build and the editor take turns."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _save(site: Site, folder: Path) -> None:
     edited, staging = check_destination(folder), folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
     (staging / "survey").mkdir(parents=True)

@@ -9,7 +9,8 @@ import msgspec
 import numpy as np
 
 from device.grid import Grid
-from device.locate.visual_map import load_visual_map, save_visual_map
+from device.locate import visual_map
+from device.rooms import head
 from device.site.description import FORMAT, Description, FloorEntry, LandingEntry, PlaceEntry, RoomEntry
 from device.site.markings import with_markings
 from device.site.model import Door, Floor, Landing, Place, Room, Site, Voxels
@@ -52,7 +53,10 @@ def write_survey(site: Site, folder: Path) -> Survey:
     for entry, grid in zip(floors, (floor.grid for floor in site.floors), strict=True):
         np.savez_compressed(folder / f"{entry.grid}.npz", origin_m=grid.origin_m, cell_m=grid.cell_m, cells=grid.cells)
     np.savez_compressed(folder / "voxels.npz", size_m=site.voxels.size_m, indices=site.voxels.indices)
-    save_visual_map(site.visual, folder)
+    if site.visual:
+        visual_map.save_visual_map(site.visual, folder)
+    if site.room_head:
+        head.save_room_head(site.room_head, folder)
     manifest = Manifest(
         site.name,
         floors,
@@ -80,28 +84,36 @@ def read_site(folder: Path, description: Description) -> Site:
     for name, checksum in manifest.sha256.items():
         if not (folder / name).is_file() or _sha256(folder / name) != checksum:
             raise _damaged(folder / name)
-    floors, grids = [], [floor.grid for floor in manifest.floors]
+    voxels = _arrays(folder / "voxels.npz")
+    return Site(
+        voxels=Voxels(float(voxels["size_m"]), voxels["indices"]),
+        visual=visual_map.load_visual_map(folder) if visual_map.FILE_NAME in manifest.sha256 else None,
+        room_head=head.load_room_head(folder) if head.FILE_NAME in manifest.sha256 else None,
+        source_from_site=np.array(manifest.source_from_site),
+        frames_used=manifest.frames_used,
+        frames_total=manifest.frames_total,
+        scaled=manifest.scaled,
+        **described_fields(folder, description),
+    )
+
+
+def described_fields(folder: Path, description: Description) -> dict[str, Any]:
+    """The fields of a `Site` that depend on site.toml."""
+    floors, grids = [], [floor.grid for floor in open_survey(folder).manifest.floors]
     for floor in description.floors:
         if floor.grid not in grids:
             raise InputError(f"{folder.parent}: floor {floor.name!r} has the grid {floor.grid!r}; use one of {grids}")
         arrays = _arrays(folder / f"{floor.grid}.npz")
         grid = Grid(arrays["origin_m"], float(arrays["cell_m"]), arrays["cells"])
         floors.append(Floor(floor.name, floor.height_m, with_markings(grid, floor.name, description, folder.parent)))
-    voxels = _arrays(folder / "voxels.npz")
-    return Site(
-        description.name,
-        tuple(floors),
-        _models(description.places, Place),
-        Voxels(float(voxels["size_m"]), voxels["indices"]),
-        load_visual_map(folder),
-        np.array(manifest.source_from_site),
-        manifest.frames_used,
-        manifest.frames_total,
-        _models(description.landings, Landing),
-        _models(description.rooms, Room),
-        _models(description.doors, Door),
-        manifest.scaled,
-    )
+    return {
+        "name": description.name,
+        "floors": tuple(floors),
+        "places": _models(description.places, Place),
+        "landings": _models(description.landings, Landing),
+        "rooms": _models(description.rooms, Room),
+        "doors": _models(description.doors, Door),
+    }
 
 
 def _entries(models: tuple[Any, ...], kind: Any) -> tuple[Any, ...]:
