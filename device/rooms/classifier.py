@@ -6,10 +6,12 @@ from scipy.special import softmax
 
 from device.geometry import Array
 from device.locate.backbone import Backbone
+from device.locate.locator import Locator
 from device.locate.messages import FixRequest, FixResult
 from device.locate.regressor import TEMPERATURE, keyframe_scores
 from device.locate.sight import roll_of
 from device.rooms.head import RoomHead
+from device.site.model import Site
 
 
 class RoomClassifier:
@@ -28,3 +30,11 @@ class RoomClassifier:
         scores = keyframe_scores(self._head.regressor, self._backbone.features(pixels, roll_rad))
         best = np.append(np.maximum.reduceat(scores, self._head.starts), self._head.elsewhere_score)
         return softmax(best / TEMPERATURE)[:-1]
+
+
+def camera_stage(site: Site) -> Locator | RoomClassifier:
+    """Whichever answers the engine's requests in this site."""
+    if site.visual:
+        return Locator(site.visual)
+    assert site.room_head
+    return RoomClassifier(site.room_head)

@@ -24,16 +24,16 @@ class RoomTracker:
     def __init__(self, site: Site | None) -> None:
         self._floors = site.floors if site else ()
         self._plan = RoomPlan(site) if site and site.floors else None
-        self._names = self._plan.names if self._plan else site.room_head.names if site and site.room_head else ()
+        self.names = self._plan.names if self._plan else site.room_head.names if site and site.room_head else ()
         self._seen: tuple[int, RoomFilter] | None = None
         self._entered_at: Array | None = None
         self._placed: str | None = None
         self.room: str | None = None
 
     def see(self, result: FixResult) -> None:
-        if self._placed is not None or not (self._names and (result.rooms or result.proposals)):
+        if self._placed is not None or not (self.names and (result.rooms or result.proposals)):
             return
-        rooms = self._fresh(result.t_ns) or RoomFilter(len(self._names))
+        rooms = self._fresh(result.t_ns) or RoomFilter(len(self.names))
         rooms.add(np.array(result.rooms) if result.rooms else self._chances(result.proposals))
         self._seen = result.t_ns, rooms
 
@@ -45,7 +45,7 @@ class RoomTracker:
         self._placed = self._entered_at = self.room = None
         if rooms := self._fresh(now_ns):
             # On a plan, to name no room would say "in a corridor", which images that fit nothing do not show.
-            self.room = self._names[rooms.room] if rooms.room is not None else None if self._plan else ""
+            self.room = self.names[rooms.room] if rooms.room is not None else None if self._plan else ""
         return self.room
 
     def _place(self, room: str | None, position: Array) -> None:
@@ -60,10 +60,10 @@ class RoomTracker:
     def _chances(self, proposals: tuple[Guess, ...]) -> Array:
         """On a mapped site the regressor is the classifier: each pose that it proposes votes for its room."""
         assert self._plan
-        chances, total = np.zeros(len(self._names)), sum(guess.weight for guess in proposals)
+        chances, total = np.zeros(len(self.names)), sum(guess.weight for guess in proposals)
         for guess in proposals:
             camera = guess.site_from_camera[:3, 3]
             floor = min(self._floors, key=lambda floor: abs(floor.height_m + CAMERA_HEIGHT_M - camera[2]))
             if name := self._plan.at(floor.name, camera):
-                chances[self._names.index(name)] += guess.weight
+                chances[self.names.index(name)] += guess.weight
         return chances / (total + UNCONFIRMED_DOUBT * max(1 - total, 0))
