@@ -9,7 +9,7 @@ INSTALLED := /opt/handrail/current/bin/handrail
 REAL_TIME_TESTS := tests/workbench/daemon_rig
 
 .DEFAULT_GOAL := help
-.PHONY: help setup demo test flash calibrate site install doctor replay bench smoke-aarch64
+.PHONY: help setup demo test flash calibrate site edit check places install doctor replay bench smoke-aarch64
 
 help: ## list the targets
 	@grep -h '^[a-z0-9-]*:.*## ' Makefile | sed 's/:.*## /\t/' | expand -t 16
@@ -20,7 +20,7 @@ setup: .venv/installed ## install everything into .venv
 	packages/install packages/workbench.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
-	$(PIP) --python .venv --editable '.[workbench,dev]'
+	$(PIP) --python .venv --editable '.[workbench,mapping,dev]'
 	$(BIN)/python -c 'from device.output.voice import fetch_voice; fetch_voice()'
 	$(BIN)/python -c 'from device.voice.moonshine import fetch_moonshine; fetch_moonshine()'
 	touch $@
@@ -47,6 +47,15 @@ calibrate: ## on the device: calibrate its sensors and motors; STEPS="lens motor
 
 site: setup ## map a building: make site SOURCE=survey SITE=sites/library
 	$(HANDRAIL) site build "$(or $(SOURCE),$(error give SOURCE=FOLDER))" -o "$(or $(SITE),$(error give SITE=FOLDER))"
+
+edit: setup ## open a site in the editor: make edit SITE=sites/library
+	$(HANDRAIL) site edit "$(or $(SITE),$(error give SITE=FOLDER))"
+
+check: setup ## say whether a site is good enough, and what to redo: make check SITE=sites/library [WALK=sequence]
+	$(HANDRAIL) site check "$(or $(SITE),$(error give SITE=FOLDER))" $(if $(WALK),"$(WALK)")
+
+places: setup ## add places from a spreadsheet: make places SITE=sites/library CSV=places.csv
+	$(HANDRAIL) site places "$(or $(SITE),$(error give SITE=FOLDER))" "$(or $(CSV),$(error give CSV=FILE))"
 
 install: ## on the device: install or upgrade handraild, with SITE=FOLDER if given
 	$(AS_ROOT) $(PYTHON) -B -m workbench.cli.install $(if $(SITE),--site "$(SITE)")

@@ -16,6 +16,7 @@ class Cell(IntEnum):
     DROP = 3
     STAIRS_UP = 4
     GLASS = 5  # only a site can know: depth cameras look through it
+    KEEP_OUT = 6  # floor that a technician has closed to routes
 
 
 @dataclass(frozen=True, slots=True)

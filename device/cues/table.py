@@ -78,6 +78,10 @@ TABLE: dict[str, Row] = {
     "only_stairs": Row(FAULT, "The only way to {place} is by stairs, which you have chosen to avoid.", "fault", 10),
     "door_shut": Row(FAULT, "The door ahead is shut. I will go on when it is open.", "fault", 10),
     "no_site": Row(FAULT, "This building is not mapped. I can only warn of obstacles.", "fault", 10),
+    "not_mapped": Row(
+        FAULT, "I do not recognise this building. It may not be mapped. Hazard warnings only.", "fault", 20
+    ),
+    "in_site": Row(TURN, "This is {site}.", "", 20),
     "no_such_place": Row(FAULT, "There is no place called {place} here.", "fault", 10),
     "no_route": Row(FAULT, "The map has no way from here to {place}.", "fault", 10),
     "blocked": Row(FAULT, "The way to {place} is blocked.", "fault", 10),

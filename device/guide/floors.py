@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -75,4 +75,11 @@ def _flights(site: Site, start: Landing) -> Iterator[Flight]:
     for index, end in enumerate(joined):
         floors_up = index - joined.index(start)
         if abs(floors_up) == 1 or (floors_up and start.kind == "lift"):
-            yield Flight(start, end, floors_up < 0)
+            yield Flight(_going_down(start) if floors_up < 0 else start, end, floors_up < 0)
+
+
+def _going_down(landing: Landing) -> Landing:
+    if landing.down_m is None:
+        return landing
+    wait_x, wait_y = np.add(landing.wait_m, landing.down_m) - landing.towards_m
+    return replace(landing, wait_m=(wait_x, wait_y), towards_m=landing.down_m)

@@ -28,7 +28,11 @@ COMMANDS = (
     "calibrate",
     "bench",
 )
-WORKBENCH_PACKAGES = ("jinja2", "matplotlib", "moderngl")
+EXTRA_OF_PACKAGE = {
+    **dict.fromkeys(("flask", "jinja2", "matplotlib", "moderngl", "tomlkit"), "workbench"),
+    **dict.fromkeys(("av", "pycolmap", "pypcd4", "trimesh"), "mapping"),
+    **dict.fromkeys(("torch",), "train"),
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -54,9 +58,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         return _refuse(f"{error.filename}: {error.strerror}; check the path" if error.filename else str(error))
     except ModuleNotFoundError as error:
-        if error.name not in WORKBENCH_PACKAGES:
+        if not (extra := EXTRA_OF_PACKAGE.get(error.name or "")):
             raise
-        return _refuse(f'this command needs {error.name}; run `make setup`, or `pip install ".[workbench]"` in a clone')
+        return _refuse(f'this command needs {error.name}; run `pip install ".[{extra}]"` in a clone')
     except KeyboardInterrupt:
         return 130
 

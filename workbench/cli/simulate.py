@@ -14,13 +14,13 @@ if TYPE_CHECKING:
     from workbench.simulator.trial import Trial
 
 FAULTS = ("camera-frozen", "camera-covered", "dark", "pod-lost", "pod-garbled", "moved")
-MAX_WALKS = 1000
+MAX_WALKS, MAX_FLOORS = 1000, 9
 
 
 def add_to(commands: Any) -> None:
     parser = commands.add_parser("simulate", help="guide simulated walkers through a generated building")
     parser.add_argument("--building", type=int, default=1, metavar="SEED", help="which building (default: 1)")
-    parser.add_argument("--floors", type=int, default=1, metavar="N", help="only 1 is simulated")
+    parser.add_argument("--floors", type=int, default=1, metavar="N", help=f"1 to {MAX_FLOORS}, alike (default: 1)")
     parser.add_argument("--walks", type=int, default=1, metavar="N", help=f"1 to {MAX_WALKS} (default: 1)")
     parser.add_argument("--people", type=int, default=0, metavar="N", help="only 0 is simulated")
     parser.add_argument("--mount", choices=("chest", "head"), default="chest", help="where the camera is worn")
@@ -45,14 +45,16 @@ def run(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         site_folder = options.output / "site" if options.output else options.site or Path(scratch) / "site"
         conditions = Conditions(options.mount, not options.no_hazard_alerts, options.fault)
-        trial = Trial(options.building, options.textures, site_folder, options.output, conditions)
+        trial = Trial(options.building, options.textures, site_folder, options.output, conditions, options.floors)
         prepare_site(trial, options.site)
         _walk_and_report(trial, options)
 
 
 def _check(options: argparse.Namespace) -> None:
-    if options.floors != 1 or options.people != 0:
-        raise InputError("the simulator has one floor and no other people; leave out --floors and --people")
+    if options.people != 0:
+        raise InputError("the simulator has no other people; leave out --people")
+    if not 1 <= options.floors <= MAX_FLOORS:
+        raise InputError(f"--floors must be from 1 to {MAX_FLOORS}")
     if options.building < 0 or not 1 <= options.walks <= MAX_WALKS or options.jobs < 1:
         raise InputError(f"--building must be 0 or more, --walks from 1 to {MAX_WALKS}, and --jobs 1 or more")
     if options.wav and not options.output:

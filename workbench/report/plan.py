@@ -18,6 +18,7 @@ CELL_STYLES = {
     Cell.DROP: ("Drop", "#f0a29b"),
     Cell.STAIRS_UP: ("Stairs up", "#c9b6ea"),
     Cell.GLASS: ("Glass", "#3fc1d4"),
+    Cell.KEEP_OUT: ("Keep out", "#f3d27a"),
     Cell.UNKNOWN: ("Not seen", "#e4e7eb"),
 }
 STEP_NS = 200_000_000  # a finer path only makes the file larger

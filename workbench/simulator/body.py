@@ -59,6 +59,7 @@ class Body:
             _Lag(ground_m, 0.2),
             _Lag(heading_rad, 0.15),
         )
+        self._lifted_m, self._lift = 0.0, _Lag(0, 0.5)
         self._vigour, self._glance = _Lag(0, 0.45), _Lag(0, 0.4)
         self._gaze, self._next_glance_s = 0j, rng.uniform(0.5, 3)
         self._cycle = 0.0
@@ -72,8 +73,8 @@ class Body:
         """The way that the hips face at the latest `follow`."""
         return self._heading.value.real
 
-    def follow(self, t_ns: int, position: ArrayLike, heading_rad: float) -> None:
-        """The walker is here now, and came in a straight line since the last call."""
+    def follow(self, t_ns: int, position: ArrayLike, heading_rad: float, lifted_m: float = 0.0) -> None:
+        """The walker is here now, and came in a straight line since the last call. A lift raises them further."""
         x, y, ground_m = np.asarray(position, float).tolist()
         then_ns, place, then_m, then_rad = self._asked
         if t_ns <= then_ns:
@@ -81,29 +82,38 @@ class Body:
         moved, turn_rad = complex(x, y) - place, wrap_angle(heading_rad - then_rad)
         while (self.steps - 1) * STEP_NS < t_ns:
             share = (self.steps * STEP_NS - then_ns) / (t_ns - then_ns)
+            self._lift.towards(self._lifted_m + share * (lifted_m - self._lifted_m))
             self._advance(place + share * moved, then_m + share * (ground_m - then_m), then_rad + share * turn_rad)
-        self._asked = (t_ns, complex(x, y), ground_m, then_rad + turn_rad)
+        self._asked, self._lifted_m = (t_ns, complex(x, y), ground_m, then_rad + turn_rad), lifted_m
         if len(self._poses) > 2 * KEPT_STEPS:
             del self._poses[:KEPT_STEPS]
 
     def poses(self, first: int, end: int) -> Array:
-        """For each step, the pose of the chest or head and then that of the foot."""
+        """For each step, the pose of the chest or head, that of the foot, and the height that lifts have added."""
         dropped = self.steps - len(self._poses)
         if first < dropped or end > self.steps:
             raise ValueError("a body knows only its last five seconds, up to the latest `follow`")
         return np.array(self._poses[first - dropped : end - dropped])
 
     def world_from_camera(self, t_ns: int) -> Transform:
+        pose = self._pose_at(t_ns)
+        return rigid(rotations(pose[None, 3:6])[0] @ self.carrier_from_camera, pose[:3])
+
+    def lifted_m(self, t_ns: int) -> float:
+        return float(self._pose_at(t_ns)[12])
+
+    def _pose_at(self, t_ns: int) -> Array:
         step, rest_ns = divmod(max(t_ns, 0), STEP_NS)
         around = self.poses(step, step + 1 + bool(rest_ns))
-        pose = around[0] + rest_ns / STEP_NS * (around[-1] - around[0])
-        return rigid(rotations(pose[None, 3:6])[0] @ self.carrier_from_camera, pose[:3])
+        return around[0] + rest_ns / STEP_NS * (around[-1] - around[0])
 
     def _advance(self, place: complex, ground_m: float, heading_rad: float) -> None:
         place, ground_m = self._place.towards(place), self._ground.towards(ground_m).real
         heading_rad, turn_rad_s = self._heading.towards(heading_rad).real, self._heading.rate.real
         foot = self._gait.advance(STEP_S, place, self._place.rate, ground_m, heading_rad, turn_rad_s)
-        self._poses.append(self._carrier(place, ground_m, heading_rad, turn_rad_s) + foot)
+        lifted_m = self._lift.value.real
+        carrier = self._carrier(place, ground_m + lifted_m, heading_rad, turn_rad_s)
+        self._poses.append((*carrier, *foot[:2], foot[2] + lifted_m, *foot[3:], lifted_m))
         self.steps += 1
 
     def _carrier(self, place: complex, ground_m: float, heading_rad: float, turn_rad_s: float) -> Pose:

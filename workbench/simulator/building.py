@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.simulator import furniture
+from workbench.simulator.core import RISER_M, TREAD_M, Core
 from workbench.simulator.furniture import CEILING_M, PICTURES, Maker, any_of
 from workbench.simulator.layout import WALL_M, Corridor, Layout, Room, make_layout
 from workbench.simulator.shapes import Box, Material, Rect, Thing
 
 DOOR_HEIGHT_M = 2.05
-TREAD_M, RISER_M, STEPS = 0.28, 0.17, 14
+STEPS = 14
 BASEMENT_M = -3.0
 DOOR_WOOD = Material("wood", 0)  # one for every door, so that they look alike
 
@@ -30,6 +31,8 @@ class Lamp:
 
 @dataclass(frozen=True, slots=True)
 class Building:
+    """Its ground floor. Each floor above is described in the same way, with its own level at z = 0."""
+
     seed: int
     layout: Layout
     floors: tuple[tuple[Rect, Material], ...]
@@ -39,6 +42,12 @@ class Building:
     movables: tuple[Thing, ...]
     lamps: tuple[Lamp, ...]
     light_tint: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    core: Core | None = None
+    upper: tuple["Building", ...] = ()
+
+    @property
+    def storeys(self) -> tuple["Building", ...]:
+        return (self, *self.upper)
 
     @property
     def things(self) -> tuple[Thing, ...]:
@@ -72,12 +81,12 @@ def make_building(seed: int) -> Building:
     for room in layout.rooms:
         scenery += _door_trim(room, rng)
         if room.name:
-            scenery += _pictures(room.rect.grown(-WALL_M / 2), layout, 2.2, rng)
-            movables += _furnish(room, rng)
+            scenery += pictures(room.rect, layout, 2.2, rng)
+            movables += furnish(room, rng)
     for hall in layout.corridors:
         if not hall.blank:
-            scenery += _pictures(hall.rect.grown(-WALL_M / 2), layout, 3.0, rng)
-        fixtures += _corridor_fittings(hall, layout, rng)
+            scenery += pictures(hall.rect, layout, 3.0, rng)
+        fixtures += corridor_fittings(hall, layout, rng)
     spaces = [layout.stairwell, *(hall.rect for hall in layout.corridors), *(room.rect for room in layout.rooms)]
     lamps = [lamp for space in spaces for lamp in _lamps(space, rng)]
     return Building(
@@ -148,8 +157,8 @@ def _along_walls(inside: Rect, spacing_m: float, rng: np.random.Generator) -> It
         yield from ((side, (index + rng.uniform(0.25, 0.75)) / count) for index in range(count))
 
 
-def _pictures(inside: Rect, layout: Layout, spacing_m: float, rng: np.random.Generator) -> Iterator[Box]:
-    bare = [opening.grown(0.5) for opening in openings(layout)]
+def pictures(space: Rect, layout: Layout, spacing_m: float, rng: np.random.Generator) -> Iterator[Box]:
+    inside, bare = space.grown(-WALL_M / 2), [opening.grown(0.5) for opening in openings(layout)]
     for side, share in _along_walls(inside, spacing_m, rng):
         width, bottom = rng.uniform(0.5, 1.1), rng.uniform(0.9, 1.3)
         canvas = Box(0, 0, width, 0.012, bottom, bottom + rng.uniform(0.5, 0.9), any_of("poster", rng, PICTURES))
@@ -158,7 +167,7 @@ def _pictures(inside: Rect, layout: Layout, spacing_m: float, rng: np.random.Gen
             yield picture
 
 
-def _corridor_fittings(hall: Corridor, layout: Layout, rng: np.random.Generator) -> Iterator[Thing]:
+def corridor_fittings(hall: Corridor, layout: Layout, rng: np.random.Generator) -> Iterator[Thing]:
     inside, taken = hall.rect.grown(-WALL_M / 2), [opening.grown(1.0) for opening in openings(layout)]
     for side, share in _along_walls(inside, 12.0 if hall.blank else 6.0, rng):
         thing = against_wall(IN_CORRIDORS[rng.integers(len(IN_CORRIDORS))](rng), inside, side, share)
@@ -167,7 +176,7 @@ def _corridor_fittings(hall: Corridor, layout: Layout, rng: np.random.Generator)
             yield thing
 
 
-def _furnish(room: Room, rng: np.random.Generator) -> list[Thing]:
+def furnish(room: Room, rng: np.random.Generator) -> list[Thing]:
     inside = room.rect.grown(-WALL_M / 2)
     lane = np.linspace(room.threshold, room.spot, 6).tolist()
     taken = [room.doorway.grown(0.6), *(Rect(x, x, y, y).grown(0.65) for x, y in lane)]

@@ -23,9 +23,15 @@ LEFT_ABOUT: tuple[Maker, ...] = (
 
 def some_days_later(building: Building, rng: np.random.Generator) -> Building:
     """Every open room can still be reached, though perhaps by another way."""
+    ground, *upper = (_changed(storey, rng) for storey in building.storeys)
+    return replace(ground, upper=tuple(upper))
+
+
+def _changed(storey: Building, rng: np.random.Generator) -> Building:
     while True:
-        changed = _relit(_cluttered(_rearranged(building, rng), rng), rng)
+        changed = _relit(_cluttered(_rearranged(storey, rng), rng), rng)
         truth, spots = GroundTruth(changed), [room.spot for room in changed.open_rooms]
+        spots += storey.core.approaches if storey.core else []
         if truth.grid.sample(truth.reachable(spots[0], NEEDED_CLEARANCE_M), spots).all():
             return changed
 
@@ -55,7 +61,7 @@ def _rearranged(building: Building, rng: np.random.Generator) -> Building:
 def _cluttered(building: Building, rng: np.random.Generator) -> Building:
     taken = [opening.grown(1.0) for opening in openings(building.layout)]
     taken += [
-        thing.bounds.grown(1.2) for thing in building.fixtures if thing.name not in ("wall", "lintel", "shut door")
+        thing.bounds.grown(1.2) for thing in building.fixtures if thing.name in ("wall cabinet", "cabinet", "chair")
     ]
     things, pits = list[Thing](), list[Thing]()
     shut = building.layout.corridors[rng.integers(2, 5)] if rng.random() < 0.3 else None

@@ -68,6 +68,6 @@ class Imus:
             return []
         self._next = end
         steps, poses = np.arange(first, end), self._body.poses(first - 1, end + 1)
-        foot = FootImu(*self._foot.sample(steps, _felt(poses[:, 6:])))
+        foot = FootImu(*self._foot.sample(steps, _felt(poses[:, 6:12])))
         camera = BodyImu(*self._camera.sample(steps, _felt(poses[:, :6])))
         return [samples for samples in (foot, camera) if len(samples.times_ns)]

@@ -12,6 +12,7 @@ from device.cues.table import speaking_ns
 from device.cues.vibration import PATTERNS, length_ms
 from device.output.speech_queue import Played, SpeechQueue
 from firmware_bridge.readings import SECOND_NS
+from workbench.simulator.passage import Passage
 from workbench.simulator.walker import Walker
 
 TAUGHT_TAP_DEGREES = {"1": 6, "2": 14, "3": 28}
@@ -22,8 +23,8 @@ PATTERN_NAMES = {pattern: name for name, pattern in PATTERNS.items()}
 
 
 class Listener:
-    def __init__(self, walker: Walker, rng: np.random.Generator) -> None:
-        self._walker, self._rng = walker, rng
+    def __init__(self, walker: Walker, rng: np.random.Generator, passage: Passage | None = None) -> None:
+        self._walker, self._rng, self._passage = walker, rng, passage
         self._ear, self._skin = SpeechQueue(speaking_ns), SpeechQueue(lambda cue: length_ms(cue.vibration) * 1_000_000)
         self._decisions: list[tuple[int, Callable[[], None]]] = []
         self._sentence: Played | None = None
@@ -104,6 +105,13 @@ class Listener:
             return partial(self._walker.take_steps, int(steps[1]), 0)
         if steps := re.match(r"Sidestep (left|right)(?:, (\d+))?", text):
             return partial(self._walker.take_steps, int(steps[2] or 1), 1 if steps[1] == "left" else -1)
+        if passage := self._passage:
+            if named := re.search(r"(?:to|Choose) floor (\d+)", text):
+                passage.wanted_floor = int(named[1]) - 1
+            if stairs := re.match(r"Stairs (up|down),", text):
+                return partial(passage.take_stairs, 1 if stairs[1] == "up" else -1)
+            if text.startswith("The lift is"):
+                return passage.take_lift
         if text.startswith("Turn slowly on the spot"):
             return self._walker.look_around
         if "Walk on with your cane" in text and not self._is_wandering:

@@ -15,6 +15,7 @@ class Moment:
     t_ns: int
     site_from_camera: Transform  # the truth
     estimate: Estimate | None
+    floor: int  # on the stairs, the one that was left
 
 
 @dataclass(slots=True)
@@ -22,6 +23,7 @@ class Outcome:
     number: int
     place: str
     goal: complex
+    goal_floor: int
     traits: Traits
     shortest_m: float
     end: complex = 0j
@@ -37,7 +39,8 @@ class Outcome:
 
     @property
     def arrived(self) -> bool:
-        return self.told_arrived and not self.fell and bool(abs(self.end - self.goal) <= ARRIVAL_M)
+        is_there = self.moments[-1].floor == self.goal_floor and bool(abs(self.end - self.goal) <= ARRIVAL_M)
+        return self.told_arrived and not self.fell and is_there
 
     @property
     def duration_ns(self) -> int:

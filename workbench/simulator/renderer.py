@@ -7,33 +7,37 @@ import moderngl
 import numpy as np
 from numpy.typing import NDArray
 
-from device.geometry import Transform, apply, invert
+from device.geometry import Array, Transform, apply, invert
 from firmware_bridge.camera import Intrinsics
 from firmware_bridge.errors import InputError
 from workbench.simulator import textures
 from workbench.simulator.building import Building
+from workbench.simulator.core import LIFT_DOOR, LIFT_DOOR_STRIPS, STOREY_M
 from workbench.simulator.mesh import VERTICES_PER_BOX, box_mesh, light_map
+from workbench.simulator.shapes import Rect
+from workbench.simulator.storeys import SLAB_BOTTOM_M, boxes_by_storey
 
 NEAR_M, FAR_M = 0.05, 50.0
 DEPTH_FAR_M = 8.0
 
 _VERTEX_SHADER = """#version 330
 uniform mat4 camera_from_world, clip_from_camera;
-in vec3 position, normal, texel; in float glossy;
-out vec3 world, seen; out vec2 place; flat out float layer, gloss, shade; flat out vec3 facing;
+in vec3 position, normal, texel; in float glossy, storey;
+out vec3 world, seen; out vec2 place; flat out float layer, gloss, shade, level; flat out vec3 facing;
 void main() {
     world = position + 0.2 * normal;  // a wall takes the light of the side that it faces
     seen = (camera_from_world * vec4(position, 1)).xyz;
     facing = mat3(camera_from_world) * normal;
-    place = texel.xy; layer = texel.z; gloss = glossy;
+    place = texel.xy; layer = texel.z; gloss = glossy; level = storey;
     shade = 0.8 + dot(normal, vec3(0.07, 0.12, 0.15));
     gl_Position = clip_from_camera * vec4(seen, 1);
 }"""
 _COLOUR_SHADER = """#version 330
-uniform sampler2DArray materials; uniform sampler2D light; uniform vec2 extent; uniform vec3 gain;
-in vec3 world; in vec2 place; flat in float layer, shade; out vec4 colour;
+uniform sampler2DArray materials, light; uniform vec2 extent; uniform vec3 gain;
+in vec3 world; in vec2 place; flat in float layer, shade, level; out vec4 colour;
 void main() {
-    colour = vec4(texture(materials, vec3(place, layer)).rgb * gain * shade * texture(light, world.xy / extent).r, 1);
+    float lit = shade * texture(light, vec3(world.xy / extent, level)).r;
+    colour = vec4(texture(materials, vec3(place, layer)).rgb * gain * lit, 1);
 }"""
 _DEPTH_SHADER = """#version 330
 in vec3 seen; flat in vec3 facing; flat in float gloss; out vec4 surface;
@@ -56,9 +60,15 @@ def _context() -> moderngl.Context:
 class Renderer:
     def __init__(self, building: Building, photographs: list[textures.Picture]) -> None:
         self._gl = gl = _context()
-        boxes = building.boxes()
+        by_storey = boxes_by_storey(building)
+        boxes = [box for storey in by_storey for box in storey]
+        self._storeys = np.repeat(np.arange(len(by_storey)), [len(storey) for storey in by_storey])
+        self._well = building.layout.stairwell.grown(0.3) if building.core else Rect(0, 0, 0, 0)
+        self._is_in_well = np.array([box.bounds.overlaps(self._well) for box in boxes])
+        self._door_strips = np.flatnonzero([box.material == LIFT_DOOR for box in boxes]).reshape(-1, LIFT_DOOR_STRIPS)
+        self.lift_open_share = 0.0
         layers = {material: layer for layer, material in enumerate(dict.fromkeys(box.material for box in boxes))}
-        mesh = box_mesh(boxes, layers)
+        mesh = np.column_stack([box_mesh(boxes, layers), np.float32(self._storeys.repeat(VERTICES_PER_BOX))])
         corners = mesh[:, :3].reshape(len(boxes), VERTICES_PER_BOX, 3)
         self._low, self._high = corners.min(axis=1), corners.max(axis=1)
         self._indices, vertices = gl.buffer(reserve=4 * len(mesh), dynamic=True), gl.buffer(mesh)
@@ -69,8 +79,8 @@ class Renderer:
         self._materials = gl.texture_array((textures.SIZE, textures.SIZE, len(layers)), 3, pictures.tobytes())
         self._materials.build_mipmaps()
         self._materials.filter = (moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR)
-        light = light_map(building)
-        self._light = gl.texture(light.shape[::-1], 1, light.tobytes())
+        light = np.stack([light_map(storey) for storey in building.storeys])
+        self._light = gl.texture_array(light.shape[::-1], 1, light.tobytes())
         self._light.repeat_x = self._light.repeat_y = False
         self._colour_pass.program["light"] = 1
         self._colour_pass.program["extent"] = (building.layout.outline.x1, building.layout.outline.y1)
@@ -90,7 +100,7 @@ class Renderer:
 
     def _pass(self, fragment_shader: str, vertices: moderngl.Buffer) -> moderngl.VertexArray:
         program = self._gl.program(_VERTEX_SHADER, fragment_shader)
-        attributes = {"position": 3, "normal": 3, "texel": 3, "glossy": 1}
+        attributes = {"position": 3, "normal": 3, "texel": 3, "glossy": 1, "storey": 1}
         used = [name for name in attributes if name in program]
         layout = " ".join(f"{size}f" if name in used else f"{size}x4" for name, size in attributes.items())
         return self._gl.vertex_array(program, [(vertices, layout, *used)], self._indices)
@@ -121,8 +131,15 @@ class Renderer:
         inward = apply(world_from_camera, sides) - eye
         reach = ((self._low + self._high) / 2 - eye) @ inward.T + (self._high - self._low) / 2 @ np.abs(inward).T
         distance = np.linalg.norm(np.clip(eye, self._low, self._high) - eye, axis=1)
-        shown = np.flatnonzero((reach.min(axis=1) > 0) & (distance < far_m))
+        shown = np.flatnonzero((reach.min(axis=1) > 0) & (distance < far_m) & self._unhidden(eye))
         return shown[np.argsort(distance[shown], kind="stable")]
+
+    def _unhidden(self, eye: Array) -> NDArray[np.bool_]:
+        """Other floors show only through the stairwell."""
+        apart = np.abs(self._storeys - (eye[2] - SLAB_BOTTOM_M) // STOREY_M)
+        unhidden = (apart == 0) | ((apart == 1) & (self._is_in_well | self._well.contains(*eye[:2])))
+        unhidden[self._door_strips[:, : round(self.lift_open_share * LIFT_DOOR_STRIPS)]] = False
+        return unhidden
 
 
 def _projection(camera: Intrinsics, far_m: float) -> Transform:

@@ -1,5 +1,6 @@
 """The sensors on a walker: what reaches the engine, late and unevenly, and the ways that they can break."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from firmware_bridge.camera import DepthImage
 from firmware_bridge.readings import SECOND_NS, CameraFrame, FootImu, Reading
 from workbench.simulator.body import Body
 from workbench.simulator.camera import Camera
+from workbench.simulator.core import STOREY_M
 from workbench.simulator.imu import Imus
 
 FRAME_NS = SECOND_NS // 10
@@ -50,13 +52,19 @@ class Rig:
             arrived.append(self._in_transit.pop(0)[1])
         return arrived
 
+    def _drawn_from(self, t_ns: int) -> Transform:
+        """The lift's car goes with the wearer, so between floors it is drawn at the nearest."""
+        pose = self.world_from_camera(t_ns)
+        pose[2, 3] -= math.remainder(self._body.lifted_m(t_ns), STOREY_M)
+        return pose
+
     def _shoot(self, t_ns: int) -> CameraFrame:
         if self.fault == "camera-frozen" and self._last_frame:
             return replace(self._last_frame, t_ns=t_ns)
         stamp_ns = t_ns + int(self._rng.normal(0, 0.001) * SECOND_NS)
-        pose, colour = self.world_from_camera(t_ns), None
+        pose, colour = self._drawn_from(t_ns), None
         if self._frames % FRAMES_TO_A_COLOUR == 0:
-            earlier = self.world_from_camera(t_ns - SHUTTER_GAP_NS)
+            earlier = self._drawn_from(t_ns - SHUTTER_GAP_NS)
             colour = self._camera.colour(pose, earlier, SHUTTER_GAP_NS / SECOND_NS, LIGHT_LEFT.get(self.fault, 1.0))
         depth = self._camera.depth(pose)
         if self.fault == "camera-covered":

@@ -17,8 +17,8 @@ from workbench.simulator.walker import Walker
 ALERT_REACH_M = 3.3
 ALERT_HALF_WIDTH_M = 0.5  # the way's 0.35 m, and the sway of a step
 BARRIER_REACH_M = 6.0
-# No building has glass, stairs up, or a room that cannot be reached.
-NEVER_TRUE = ("stairs_up", "stairs_up_stop", "glass", "glass_stop", "blocked", "no_route", "door_shut")
+# No building has glass, or a room that cannot be reached.
+NEVER_TRUE = ("glass", "glass_stop", "blocked", "no_route", "door_shut")
 UNTOLD_S = 999.0
 FAULT_CUES = {
     "camera-frozen": "camera_frozen",
@@ -41,7 +41,8 @@ def is_false_alert(cue: Cue, walker: Walker, truth: GroundTruth) -> bool:
         is_barrier = np.array([thing.name == "barrier tape" for thing in truth.owners])
         return not (np.abs(truth.solids.offsets(here))[is_barrier] < BARRIER_REACH_M).any()
     kind = cue.kind.removesuffix("_stop").removesuffix("_steered")
-    heights = {"head": truth.tops_m > HEAD_ABOVE_M, "ground": truth.bottoms_m < GROUND_BELOW_M}
+    is_step = np.array([thing.name == "stairs up" for thing in truth.owners])
+    heights = {"head": truth.tops_m > HEAD_ABOVE_M, "ground": truth.bottoms_m < GROUND_BELOW_M, "stairs_up": is_step}
     if kind not in (*heights, "body", "drop") and cue.kind != "floor_unseen_stop":
         return False
     things = truth.drops if kind in ("drop", "floor_unseen") else truth.solids

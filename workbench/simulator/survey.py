@@ -2,7 +2,7 @@
 
 import csv
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -14,9 +14,11 @@ from tqdm import tqdm
 from calibration.sequence import CAMERA_FIELDS
 from calibration.tum import seconds_text, write_trajectory
 from device.geometry import BODY_FROM_OPTICAL, Transform, rigid, wrap_angle
+from device.site.model import Floor, Landing
 from firmware_bridge.readings import SECOND_NS
 from workbench.simulator.building import Building
 from workbench.simulator.camera import Camera
+from workbench.simulator.core import RISERS, STOREY_M, WAIT_M, Core, Stairs
 from workbench.simulator.layout import Corridor, Room
 from workbench.simulator.renderer import Renderer
 from workbench.simulator.textures import Picture
@@ -32,14 +34,32 @@ Stand = tuple[float, float, float]  # x, y and the way that the camera faces
 def write_survey(building: Building, photographs: list[Picture], folder: Path) -> None:
     rng = np.random.default_rng([building.seed, 1])
     camera = Camera(Renderer(building, photographs), rng)
-    stands = [stand for hall in building.layout.corridors for stand in _corridor(hall)]
-    stands += [stand for room in building.open_rooms for stand in _room(room)]
-    poses = [_held(stand, rng) for stand in stands]
+    poses, places = list[Transform](), list[tuple[str, float, float, float]]()
+    for index, storey in enumerate(building.storeys):
+        stands = [stand for hall in storey.layout.corridors for stand in _corridor(hall)]
+        stands += [stand for room in storey.open_rooms for stand in _room(room)]
+        stands += _landings(storey.core) if storey.core else []
+        poses += [_held(stand, index * STOREY_M, rng) for stand in stands]
+        if storey.core and storey is not building.storeys[-1]:
+            poses += [_held(stand, index * STOREY_M + z, rng) for stand, z in _flights(storey.core.stairs)]
+        places += [(room.name, *room.spot, index * STOREY_M) for room in storey.open_rooms]
     write_sequence(folder, camera, poses, rng)
-    with (folder / "places.csv").open("w", newline="") as places:
-        csv.writer(places).writerows(
-            [("name", "x", "y", "z"), *((room.name, *room.spot, 0) for room in building.open_rooms)]
-        )
+    with (folder / "places.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("name", "x", "y", "z"), *places])
+
+
+def landings(building: Building, floors: Sequence[Floor]) -> tuple[Landing, ...]:
+    """What the technician adds to the site by hand."""
+    if not (core := building.core):
+        return ()
+    (x, y), down = core.stairs.first_step_up, core.stairs.first_step_down
+    marked = [
+        Landing("the stairs", "stairs", floor.name, (x, y + WAIT_M), (x, y), 2 * RISERS, down_m=down)
+        for floor in floors
+    ]
+    if lift := core.lift:
+        marked += [Landing("the lift", "lift", floor.name, lift.inside(-WAIT_M), lift.door) for floor in floors]
+    return tuple(marked)
 
 
 def write_sequence(folder: Path, camera: Camera, poses: list[Transform], rng: np.random.Generator) -> None:
@@ -73,9 +93,9 @@ def write_sequence(folder: Path, camera: Camera, poses: list[Transform], rng: np
     (folder / "camera.txt").write_text(f"# {CAMERA_FIELDS}\n{' '.join(map(str, values))}\n")
 
 
-def _held(stand: Stand, rng: np.random.Generator) -> Transform:
+def _held(stand: Stand, ground_m: float, rng: np.random.Generator) -> Transform:
     angles = rng.normal([stand[2], math.radians(14), 0], np.radians([3, 4, 1.5]))
-    position = rng.normal([stand[0], stand[1], 1.45], 0.03)
+    position = rng.normal([stand[0], stand[1], ground_m + 1.45], 0.03)
     return rigid(Rotation.from_euler("ZYX", angles).as_matrix() @ BODY_FROM_OPTICAL, position)
 
 
@@ -93,6 +113,22 @@ def _room(room: Room) -> Iterator[Stand]:
     yield from _walk([outside, room.threshold, room.spot])
     yield from ((*room.spot, heading) for heading in np.arange(0, math.tau, math.tau / 12))
     yield from _walk([room.spot, room.threshold, outside])
+
+
+def _landings(core: Core) -> Iterator[Stand]:
+    """Up to the stairs and the lift, and once round where a wearer steps off each."""
+    for x, y in core.approaches:
+        yield from ((x, y, heading) for heading in np.arange(0, math.tau, math.tau / 10))
+    for x, y in core.approaches[:2]:
+        yield from _walk([(x, y + 2.4), (x, y)])
+
+
+def _flights(stairs: Stairs) -> Iterator[tuple[Stand, float]]:
+    """Up to the next floor and down again, with the height of each stand."""
+    line = np.array(stairs.way_up())
+    for start, end in (*pairwise(line), *pairwise(line[::-1])):
+        heading, count = math.atan2(*(end - start)[1::-1]), math.ceil(math.dist(start, end) / STEP_M)
+        yield from (((x, y, heading), z) for x, y, z in np.linspace(start, end, count, endpoint=False))
 
 
 def _walk(points: list[tuple[float, float]]) -> Iterator[Stand]:

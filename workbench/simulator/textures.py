@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -32,14 +33,20 @@ def read_photographs(folder: Path) -> list[Picture]:
 
 
 def texture(material: Material, seed: int, photographs: list[Picture]) -> NDArray[np.uint8]:
-    rng = np.random.default_rng([seed, zlib.crc32(material.finish.encode()), material.variant])
-    if material.finish == "sign":
-        picture = _sign(material.text, rng)
-    elif photographs and material.finish in PHOTOGRAPHED:
-        picture = photographs[rng.integers(len(photographs))]
-    else:
-        picture = _PAINTERS[material.finish](rng)
+    if photographs and material.finish in PHOTOGRAPHED:
+        return photographs[_random(material, seed).integers(len(photographs))].astype(np.uint8)
+    return _painted(material, seed)
+
+
+@lru_cache(256)  # a building's worth, since each of its walks needs the same
+def _painted(material: Material, seed: int) -> NDArray[np.uint8]:
+    rng = _random(material, seed)
+    picture = _sign(material.text, rng) if material.finish == "sign" else _PAINTERS[material.finish](rng)
     return picture.clip(0, 255).astype(np.uint8)
+
+
+def _random(material: Material, seed: int) -> Random:
+    return np.random.default_rng([seed, zlib.crc32(material.finish.encode()), material.variant])
 
 
 def _plain(rng: Random, low: float, high: float, tint: float) -> Picture:

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -19,7 +19,8 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.readings import Reading
 from workbench.simulator.building import Building, make_building
 from workbench.simulator.outcome import Moment, Outcome
-from workbench.simulator.survey import write_survey
+from workbench.simulator.storeys import stacked
+from workbench.simulator.survey import landings, write_survey
 from workbench.simulator.textures import Picture, read_photographs
 from workbench.simulator.walk import Conditions, Walk
 
@@ -33,17 +34,21 @@ class Trial:
     site_folder: Path
     log_folder: Path | None
     conditions: Conditions
+    floors: int = 1
 
     @property
     def site_name(self) -> str:
-        return f"{SITE_NAME} {self.seed}" + (f" with {self.textures.resolve().name}" if self.textures else "")
+        floors = f" of {self.floors} floors" if self.floors > 1 else ""
+        return f"{SITE_NAME} {self.seed}{floors}" + (f" with {self.textures.resolve().name}" if self.textures else "")
 
 
 def prepare_site(trial: Trial, surveyed: Path | None) -> None:
     """Survey the building, unless that has been done. Nothing is cleared until every input is known to be good."""
-    _world(trial.seed, trial.textures)
+    _world(trial.seed, trial.floors, trial.textures)
     if surveyed and (name := load_site(surveyed).name) != trial.site_name:
-        raise InputError(f"{surveyed} is '{name}', not '{trial.site_name}'; give its --building and --textures")
+        raise InputError(
+            f"{surveyed} is '{name}', not '{trial.site_name}'; give its --building, --floors and --textures"
+        )
     if surveyed and surveyed.resolve() == trial.site_folder.resolve():
         return
     if trial.log_folder:
@@ -66,9 +71,11 @@ def _clear_earlier_trial(folder: Path) -> None:
 
 
 def survey_site(trial: Trial) -> None:
+    building, photographs = _world(trial.seed, trial.floors, trial.textures)
     with tempfile.TemporaryDirectory() as survey:
-        write_survey(*_world(trial.seed, trial.textures), Path(survey))
-        save_site(build_site([Path(survey)], trial.site_name), trial.site_folder)
+        write_survey(building, photographs, Path(survey))
+        site = build_site([Path(survey)], trial.site_name)
+    save_site(replace(site, landings=landings(building, site.floors)), trial.site_folder)
 
 
 def run_walks(trial: Trial, count: int, jobs: int) -> Iterator[Outcome]:
@@ -87,8 +94,8 @@ def run_walks(trial: Trial, count: int, jobs: int) -> Iterator[Outcome]:
 
 
 @cache
-def _world(seed: int, textures: Path | None) -> tuple[Building, list[Picture]]:
-    return make_building(seed), read_photographs(textures) if textures else []
+def _world(seed: int, floors: int, textures: Path | None) -> tuple[Building, list[Picture]]:
+    return stacked(make_building(seed), floors), read_photographs(textures) if textures else []
 
 
 _workers_site = cache(load_site)
@@ -99,7 +106,7 @@ def _walk_in_worker(trial: Trial, number: int) -> Outcome:
 
 
 def _walk(trial: Trial, site: Site, number: int) -> Outcome:
-    walk = Walk(*_world(trial.seed, trial.textures), site, number, trial.conditions)
+    walk = Walk(*_world(trial.seed, trial.floors, trial.textures), site, number, trial.conditions)
     if trial.log_folder is None:
         return walk.run(lambda _: None)
     path = trial.log_folder / f"walk-{number}.mcap"

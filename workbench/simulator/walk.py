@@ -18,12 +18,15 @@ from workbench.simulator.body import Body
 from workbench.simulator.building import Building
 from workbench.simulator.camera import Camera
 from workbench.simulator.changes import NEEDED_CLEARANCE_M, some_days_later
+from workbench.simulator.core import STOREY_M
 from workbench.simulator.ground_truth import GroundTruth
 from workbench.simulator.listener import Listener
 from workbench.simulator.outcome import Moment, Outcome
+from workbench.simulator.passage import Passage
 from workbench.simulator.renderer import Renderer
 from workbench.simulator.rig import Rig
 from workbench.simulator.scoring import is_false_alert
+from workbench.simulator.shortest import shortest_walk_m
 from workbench.simulator.textures import Picture
 from workbench.simulator.walker import Traits, Walker
 
@@ -49,21 +52,27 @@ class Walk:
     ) -> None:
         self._rng, walker_rng, sensor_rng = np.random.default_rng([surveyed.seed, 2, number]).spawn(3)
         self.building = building = some_days_later(surveyed, self._rng)
-        self.truth, self._fault, self._site = GroundTruth(building), conditions.fault, site
-        self._room = building.open_rooms[self._rng.integers(len(building.open_rooms))]
+        self._truths, self._fault, self._site = [*map(GroundTruth, building.storeys)], conditions.fault, site
+        floor, goal_floor = self._rng.integers(len(self._truths), size=2).tolist()
+        self.truth, rooms = self._truths[floor], building.storeys[goal_floor].open_rooms
+        self._room = rooms[self._rng.integers(len(rooms))]
         start, heading_rad = self._somewhere_far_from(complex(*self._room.spot)), self._rng.uniform(0, math.tau)
         start, heading_rad = conditions.start or (start, heading_rad)
         traits = Traits.drawn(self._rng)
         self.walker = Walker(traits, self.truth, start, heading_rad, walker_rng)
-        self._listener = Listener(self.walker, walker_rng)
-        self._body = Body(sensor_rng, conditions.mount, (start.real, start.imag, 0), heading_rad)
-        self.rig = Rig(self._body, Camera(Renderer(building, photographs), sensor_rng), sensor_rng)
+        self.walker.floor, self.walker.climbed_m = floor, floor * STOREY_M
+        self._passage = Passage(self.walker, building.core, self._truths, TICK_NS / SECOND_NS)
+        self._listener = Listener(self.walker, walker_rng, self._passage)
+        self._body = Body(sensor_rng, conditions.mount, (start.real, start.imag, floor * STOREY_M), heading_rad)
+        self._renderer = Renderer(building, photographs)
+        self.rig = Rig(self._body, Camera(self._renderer, sensor_rng), sensor_rng)
         self.settings = Settings(mount=conditions.mount, hazard_alerts=conditions.hazard_alerts)
         self.runner = InlineRunner(site, self.settings)
-        shortest_m = self.truth.shortest_walk_m((start.real, start.imag), self._room.spot)
-        self.outcome = Outcome(number, self._room.name, complex(*self._room.spot), traits, shortest_m)
+        ends = (floor, (start.real, start.imag)), (goal_floor, self._room.spot)
+        shortest_m = shortest_walk_m(self._truths, building.core, *ends)
+        self.outcome = Outcome(number, self._room.name, complex(*self._room.spot), goal_floor, traits, shortest_m)
         # Time enough to walk the route four times over, for detours, line-ups and looking around.
-        self._limit_ns = round((120 + 4 * shortest_m / traits.pace_m_s) * SECOND_NS)
+        self._limit_ns = round((120 + 30 * abs(goal_floor - floor) + 4 * shortest_m / traits.pace_m_s) * SECOND_NS)
 
     def run(self, record: Callable[[Reading | Cue | Moment], None]) -> Outcome:
         outcome, walker = self.outcome, self.walker
@@ -86,7 +95,7 @@ class Walk:
             self._listener.advance(now_ns)
             if now_ns % (4 * TICK_NS) == 0:
                 site_from_camera = invert(self._site.source_from_site) @ self.rig.world_from_camera(now_ns)
-                outcome.moments.append(Moment(now_ns, site_from_camera, self.runner.estimate))
+                outcome.moments.append(Moment(now_ns, site_from_camera, self.runner.estimate, walker.floor))
                 record(outcome.moments[-1])
             if walker.has_fallen or (self._listener.believes_arrived and walker.speed_m_s == 0):
                 break
@@ -95,17 +104,21 @@ class Walk:
         return outcome
 
     def _follow(self, now_ns: int) -> None:
-        unmoved = invert(self.rig.world_from_start) @ (self.walker.position.real, self.walker.position.imag, 0, 1)
+        walker = self.walker
+        self.truth, self._renderer.lift_open_share = self._truths[walker.floor], self._passage.lift_open_share
+        unmoved = invert(self.rig.world_from_start) @ (walker.position.real, walker.position.imag, walker.climbed_m, 1)
         carried_rad = cmath.phase(complex(*self.rig.world_from_start[:2, 0]))
-        self._body.follow(now_ns, unmoved[:3], self.walker.heading_rad - carried_rad)
+        self._body.follow(now_ns, unmoved[:3], walker.heading_rad - carried_rad, self._passage.lifted_m)
 
     def _break_things(self, now_ns: int) -> None:
         outcome, walker = self.outcome, self.walker
-        if outcome.fault_ns is None and self._fault and walker.distance_m > outcome.shortest_m / 2:
+        is_due = walker.distance_m > outcome.shortest_m / 2 and not (self._fault == "moved" and walker.moves)
+        if outcome.fault_ns is None and self._fault and is_due:
             outcome.fault_ns, self.rig.fault = now_ns, self._fault
             if self._fault == "moved":
                 before, turn_rad = walker.position, self._rng.uniform(0, math.tau)
-                walker.position, walker.heading_rad = self._somewhere_far_from(before), walker.heading_rad + turn_rad
+                walker.position = self._somewhere_far_from(before)
+                walker.heading_rad += turn_rad
                 walker.stop()  # nobody walks while being carried
                 walker.speed_m_s = 0.0
                 shift = walker.position - before * cmath.rect(1, turn_rad)
@@ -115,9 +128,8 @@ class Walk:
 
     def _somewhere_far_from(self, point: complex) -> complex:
         truth = self.truth
-        spots = truth.grid.centre(
-            np.argwhere(truth.reachable(self._room.spot, NEEDED_CLEARANCE_M) & (truth.clearance_m > 0.6))
-        )
+        is_reachable = truth.reachable(self._room.spot, NEEDED_CLEARANCE_M)  # every floor has a room at this spot
+        spots = truth.grid.centre(np.argwhere(is_reachable & (truth.clearance_m > 0.6)))
         while True:
             spot = spots[self._rng.integers(len(spots))]
             if abs(complex(*spot) - point) > SHORTEST_WALK_M and np.abs(truth.drops.offsets(spot)).min() > 1.5:

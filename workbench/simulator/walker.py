@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,6 +62,8 @@ class Walker:
         self.traits, self._truth, self._rng = traits, truth, rng
         self.position, self.heading_rad, self.speed_m_s = position, heading_rad, 0.0
         self.distance_m, self.has_fallen = 0.0, False
+        self.floor, self.climbed_m = 0, 0.0
+        self.moves: Iterator[None] | None = None  # on stairs or in a lift, these take the place of every decision
         self.bumps: list[Bump] = []
         self._now_s = self._wary_until_s = self._paused_until_s = 0.0
         self._to_walk_m, self._is_slow = 0.0, False
@@ -68,6 +71,9 @@ class Walker:
         self._is_pivoting = False
         self._shuffles: list[tuple[float, complex]] = []  # until when, and which way
         self._touched_s: dict[int, float] = {}
+
+    def arrive_on(self, floor: int, truth: GroundTruth) -> None:
+        self.floor, self._truth = floor, truth
 
     def stop(self) -> None:
         self._to_walk_m = self._to_turn_rad = 0.0
@@ -108,6 +114,9 @@ class Walker:
 
     def advance(self, step_s: float) -> None:
         self._now_s += step_s
+        for _ in self.moves or ():
+            return
+        self.moves = None
         swing_rad = math.copysign(min(abs(self._to_turn_rad), self._turning_rad_s * step_s), self._to_turn_rad)
         self.heading_rad, self._to_turn_rad = self.heading_rad + swing_rad, self._to_turn_rad - swing_rad
         self._shuffles = [move for move in self._shuffles if move[0] > self._now_s]
