@@ -9,7 +9,7 @@ INSTALLED := /opt/handrail/current/bin/handrail
 REAL_TIME_TESTS := tests/workbench/daemon_rig
 
 .DEFAULT_GOAL := help
-.PHONY: help setup demo test flash calibrate site edit check places install doctor replay bench smoke-aarch64
+.PHONY: help setup demo test flash calibrate site edit check places install deploy doctor replay bench smoke-aarch64
 
 help: ## list the targets
 	@grep -h '^[a-z0-9-]*:.*## ' Makefile | sed 's/:.*## /\t/' | expand -t 16
@@ -57,8 +57,11 @@ check: setup ## say whether a site is good enough, and what to redo: make check 
 places: setup ## add places from a spreadsheet: make places SITE=sites/library CSV=places.csv
 	$(HANDRAIL) site places "$(or $(SITE),$(error give SITE=FOLDER))" "$(or $(CSV),$(error give CSV=FILE))"
 
-install: ## on the device: install or upgrade handraild, with SITE=FOLDER if given
-	$(AS_ROOT) $(PYTHON) -B -m workbench.cli.install $(if $(SITE),--site "$(SITE)")
+install: ## on the device: install or upgrade handraild, with SITE=FOLDER if given; VOSK=none leaves Vosk's model out
+	$(AS_ROOT) $(PYTHON) -B -m workbench.cli.install $(if $(SITE),--site "$(SITE)") $(if $(VOSK),--vosk "$(VOSK)")
+
+deploy: $(if $(TO),setup) ## copy a site to this device, or to one's mounted card: make deploy SITE=sites/library [TO=FOLDER]
+	$(AS_ROOT) $(if $(TO),$(HANDRAIL),$(INSTALLED)) deploy "$(or $(SITE),$(error give SITE=FOLDER))" $(if $(TO),--to "$(TO)")
 
 doctor: ## on the device: take a reading from each part, and say what to fix
 	$(AS_ROOT) $(INSTALLED) doctor

@@ -23,6 +23,7 @@ from device.guide.wearer import CAMERA_AHEAD_M
 from device.guide.whereabouts import CAMERA_HEIGHT_M
 from device.health import Health
 from device.odometry.motion import Motion
+from device.rooms.plan import RoomPlan
 from device.settings import Settings
 from device.site.model import Place, Site, name_key
 from device.voice.grammar import Grammar
@@ -50,6 +51,7 @@ class Conversation:
         pose = rigid(about_z(heading_rad) @ BODY_FROM_OPTICAL, (*camera, height_m))
         self._motion = Motion(0, pose, heading_rad, 0.0, 0.0, 0.0)
         self._tick()
+        guide.whereabouts.room = RoomPlan(site).at(spot.floor, np.array([spot.x_m, spot.y_m]))
 
     def answer(self, sentence: str) -> list[Cue]:
         how, _, button = name_key(sentence).partition(" ")

@@ -41,6 +41,7 @@ TABLE: dict[str, Row] = {
     "pod_loose": Row(FAULT, "The foot sensor may have come off your shoe.", "fault", 20),
     "body_imu_lost": Row(FAULT, "The motion sensor is not answering.", "fault", 20),
     "engine_lost": Row(FAULT, "Stop. I have stopped working.", "stop, fault", 5),
+    "changing_site": Row(FAULT, "Stop. I am changing maps.", "stop, fault", 3),
     "switching_off": Row(FAULT, "Stop. Handrail is switching off.", "stop, fault", 5),
     "battery_empty": Row(FAULT, "Stop. The battery is empty. Switching off.", "stop, fault", 5),
     "sound_lost": Row(FAULT, "", "no sound", 20),
@@ -77,6 +78,7 @@ TABLE: dict[str, Row] = {
     "no_way_back": Row(FAULT, "I know no way back from here.", "fault", 10),
     "only_stairs": Row(FAULT, "The only way to {place} is by stairs, which you have chosen to avoid.", "fault", 10),
     "door_shut": Row(FAULT, "The door ahead is shut. I will go on when it is open.", "fault", 10),
+    "rooms_only": Row(FAULT, "I cannot guide you here. I can name rooms, and warn of obstacles.", "fault", 10),
     "no_site": Row(FAULT, "This building is not mapped. I can only warn of obstacles.", "fault", 10),
     "not_mapped": Row(
         FAULT, "I do not recognise this building. It may not be mapped. Hazard warnings only.", "fault", 20

@@ -31,10 +31,17 @@ class Describer:
 
     def where(self, places: Sequence[Place], settings: Settings) -> list[str]:
         site, floor, wearer = self._here.site, self._here.floor, self._here.wearer
+        if (room := self._here.room) and not wearer:
+            return [words("where_seems", room=room)]
+        if site and site.room_head:
+            return [words("where_no_room" if room == "" else "where_unknown")]
         if not (site and floor and wearer):
             return [words("where_unknown" if site and site.floors else "where_unmapped")]
         told = [words("where_floor", floor=floor.name)] if len(site.floors) > 1 else []
         named = [thing for thing in landmarks(self._here, places) if thing.name != words("thing_doorway")]
+        if room:
+            near = [one.name for one in named if one.kind == "place" and one.distance_m <= NEAR_M and one.name != room]
+            return [*told, words("where_in", room=room), *(words("where_near", place=name) for name in near[:1])]
         if named and named[0].kind == "place" and named[0].distance_m <= NEAR_M:
             return [*told, words("where_at" if named[0].is_underfoot else "where_near", place=named[0].name)]
         if named:

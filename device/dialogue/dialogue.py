@@ -80,7 +80,8 @@ class Dialogue:
         cues = [cue for gesture in self._gestures.tick(now_ns) for cue in self._do(gesture, now_ns)]
         if self._owes_greeting and self._health.is_known:
             self._owes_greeting, self._owes_battery = False, True
-            cues += [] if self._site and self._site.floors else [make_cue("no_site", now_ns)]
+            if not (self._site and self._site.floors):
+                cues += [make_cue("rooms_only" if self._site and self._site.room_head else "no_site", now_ns)]
             cues += [make_cue("partly_ready" if self._health.faults else "ready", now_ns)]
         if self._owes_battery and (level := requests.upkeep.battery(now_ns)):
             self._owes_battery = False

@@ -23,6 +23,7 @@ class Whereabouts:
         self.floor: Floor | None = None  # the last that was sure
         self.terrain: Terrain | None = None
         self.wearer: Wearer | None = None
+        self.room: str | None = None  # by images alone while there is no `wearer`
         self.site_from_odom: Transform | None = None
         self.carries = 0  # how often the wearer has turned up elsewhere with no walk to explain it
         self.was_on_steps = False  # when last sure

@@ -16,6 +16,7 @@ from device.cues.cue import Cue
 from device.dialogue import messages
 from device.geometry import Transform
 from device.log import imu
+from device.surveying.messages import Named
 from firmware_bridge import readings
 from firmware_bridge.readings import BodyImu, CameraFrame, FootImu, Reading, Tick
 
@@ -29,7 +30,7 @@ class LoggedPose:
     site_from_camera: Transform
 
 
-Item = Reading | messages.Report | Cue | LoggedPose
+Item = Reading | messages.Report | Cue | LoggedPose | Named
 
 # A dataclass of plain fields needs only a line here. A field that is added later needs a default.
 JSON_TOPICS: dict[type, str] = {
@@ -48,6 +49,7 @@ JSON_TOPICS: dict[type, str] = {
     messages.Dictated: "/report/dictated",
     messages.Followed: "/report/followed",
     messages.Undone: "/report/undone",
+    Named: "/survey/named",
 }
 IMU_TOPICS: dict[type, str] = {FootImu: "/foot/imu", BodyImu: "/camera/imu"}
 POSE_TOPICS: dict[PoseName, str] = {"truth": "/pose/truth", "estimate": "/pose/estimate"}

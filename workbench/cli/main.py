@@ -15,8 +15,10 @@ from firmware_bridge.errors import InputError
 COMMANDS = (
     "track",
     "site",
+    "rooms",
     "locate",
     "hazards",
+    "people",
     "simulate",
     "replay",
     "log",
@@ -24,6 +26,7 @@ COMMANDS = (
     "ask",
     "flash",
     "install",
+    "deploy",
     "doctor",
     "calibrate",
     "bench",
