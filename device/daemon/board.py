@@ -75,6 +75,7 @@ class Board(ctypes.Structure):
     _fields_ = (
         ("statuses", Status * len(Job)),
         ("ending", ctypes.c_int),
+        ("site_changes", ctypes.c_int),
         ("has_greeted", ctypes.c_bool),
         ("is_clerk_busy", ctypes.c_bool),  # the synthesiser makes room for it in memory
         ("needs_body_imu", ctypes.c_bool),  # the camera has none of its own

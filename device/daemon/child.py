@@ -39,7 +39,7 @@ OUTPUTS: dict[Job, Callable[[Post], Speech | Vibration]] = {Job.SOUND: Speech, J
 
 class Child:
     def __init__(self, job: Job, device: Device) -> None:
-        self._job, self._device, self._status = job, device, device.board[job]
+        self.job, self._device, self._status = job, device, device.board[job]
         self.process: BaseProcess | None = None
         self._started_s = self._start_at_s = self._delay_s = 0.0
 
@@ -48,20 +48,28 @@ class Child:
         if process is None:
             if now_s >= self._start_at_s:
                 self._status.promise(OPENING_S)
-                self.process = get_context("fork").Process(target=_work, args=(self._job, self._device))
+                self.process = get_context("fork").Process(target=_work, args=(self.job, self._device))
                 self.process.start()
                 self._started_s = now_s
         elif (code := process.exitcode) is not None:
             self._bury(code, now_s)
         elif _is_stopped(process) or (may_judge_lateness and self._status.late_ns > GRACE_NS):
-            log.error("%s has hung", self._job.title)
+            log.error("%s has hung", self.job.title)
             self._status.promise(OPENING_S)  # it may take a while to die, and need be killed only once
             self._status.fail()
             process.kill()
 
+    def retire(self, within_s: float) -> None:
+        """For another to take its place, which is no fault."""
+        if self.process:
+            self.process.join(within_s)
+            self.process.kill()
+            self.process.join()
+        self._status.promise(OPENING_S)
+
     def _bury(self, code: int, now_s: float) -> None:
         if code:
-            log.error("%s ended with status %d", self._job.title, code)
+            log.error("%s ended with status %d", self.job.title, code)
             self._status.fail()
         died_young = now_s - self._started_s < SETTLED_S
         self._delay_s = min(max(2 * self._delay_s, FIRST_DELAY_S), LONGEST_DELAY_S) if died_young else 0

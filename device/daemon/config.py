@@ -13,6 +13,7 @@ from firmware_bridge.hardware import Hardware
 
 STANDARD_STATE = Path("/var/lib/handrail")
 LARGEST_FILE_BYTES = 100_000
+LAST_SITE = ".last"
 
 
 class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -22,7 +23,7 @@ class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    site: str = ""  # needed only where there are several
+    site: str = ""  # to use this one alone
     not_fitted: frozenset[Literal["battery", "microphone"]] = frozenset()
     wearer: Settings = Settings()
     hardware: Hardware = Hardware()
@@ -71,12 +72,14 @@ class State:
         except OSError as error:
             raise InputError(f"{self.settings}: {error.strerror}; run `make install` again") from None
 
-    def site_folder(self, config: Config) -> Path | None:
+    def site_folders(self, config: Config) -> list[Path]:
+        """Those that the device may choose from, beginning with the one that it last recognised."""
         if config.site:
-            return self.sites / config.site
-        found = sorted(path for path in self.sites.glob("[!.]*") if path.is_dir())
-        if len(found) > 1:
-            raise InputError(
-                f'{self.sites} holds several sites; choose one in {self.settings}: site = "{found[0].name}"'
-            )
-        return found[0] if found else None
+            return [self.sites / config.site]
+        last = (self.sites / LAST_SITE).resolve()
+        return sorted(filter(Path.is_dir, self.sites.glob("[!.]*")), key=lambda path: (path.resolve() != last, path))
+
+    def note_last_site(self, folder: Path) -> None:
+        (link := self.sites / f"{LAST_SITE}.link").unlink(missing_ok=True)
+        link.symlink_to(folder.name)
+        link.replace(self.sites / LAST_SITE)

@@ -40,6 +40,7 @@ class Device:
     drivers: Drivers
     lasting_faults: tuple[str, ...] = ()
     calibration: Calibration = field(default_factory=Calibration)
+    sites: tuple[Path, ...] = ()  # all that it may choose from
     site_folder: Path | None = None
     site: "Site | None" = None
     survey: str = ""  # of the site

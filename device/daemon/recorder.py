@@ -24,8 +24,8 @@ RETRY_S = 3.0
 
 
 def run_recorder(post: Post) -> None:
-    recorder, retry_s = Recorder(post.device), 0.0
-    while post.carry_on(OPENING_S):
+    recorder, retry_s, site_changes = Recorder(post.device), 0.0, post.board.site_changes
+    while post.carry_on(OPENING_S) and post.board.site_changes == site_changes:  # a log has one site
         items = [item for batch in post.receive() for item in batch]
         if time.monotonic() < retry_s:
             recorder.skip(items)

@@ -13,6 +13,7 @@ from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, FootImu, T
 if TYPE_CHECKING:
     from device.locate.locator import Locator
     from device.locate.messages import FixResult
+    from device.rooms.classifier import RoomClassifier
     from device.settings import Settings
 
 OPTICS = Intrinsics(640, 480, 385.0, 385.0, 319.5, 239.5)
@@ -62,7 +63,7 @@ def rehearse_engine(settings: "Settings") -> bool:
     return engine.motion is not None and route is not None and len(route.waypoints) > 2
 
 
-def rehearse_locator(locator: "Locator") -> "FixResult":
+def rehearse_locator(locator: "Locator | RoomClassifier") -> "FixResult":
     from device.locate.messages import FixRequest, Guess
 
     pose = pose_at(0)

@@ -3,6 +3,7 @@
 import math
 import time
 from collections import deque
+from typing import Any
 
 from device.daemon.board import Job
 from device.daemon.memory import give_back_memory
@@ -15,20 +16,32 @@ UNLOAD_VOICE_S = 20.0
 
 def run_locator(post: Post) -> None:
     from device.daemon.rehearsal import rehearse_locator
-    from device.locate.locator import Locator
+    from device.rooms.classifier import camera_stage
 
     post.carry_on(COMPILING_S)
     assert post.device.site
-    locator = Locator(post.device.site.visual)
+    locator = camera_stage(post.device.site)
     rehearse_locator(locator)
+    scout = _scout(post)
     give_back_memory()
     while post.carry_on():
         post.worked()
         for request in post.receive()[-1:]:  # any earlier one is stale
             post.carry_on(WORKING_S)
-            post.send(Job.ENGINE, (time.monotonic_ns(), [locator.locate(request)]))
+            post.send(Job.ENGINE, (time.monotonic_ns(), [result := locator.locate(request)]))
+            post.carry_on(OPENING_S)  # another site may have to be read
+            if scout and (folder := scout.consider(request, result)):
+                post.send(Job.SUPERVISOR, folder)
             if request.search:
                 give_back_memory()
+
+
+def _scout(post: Post) -> Any:
+    if others := [folder for folder in post.device.sites if folder != post.device.site_folder]:
+        from device.fusion.scout import Scout
+
+        return Scout(others)
+    return None
 
 
 def run_recogniser(post: Post) -> None:

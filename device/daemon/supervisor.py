@@ -7,20 +7,24 @@ import gc
 import signal
 import time
 from collections.abc import Iterable
-from dataclasses import replace
+from concurrent import futures
+from contextlib import suppress
 from multiprocessing.connection import wait
+from pathlib import Path
 
+from device.cues.table import make_cue
 from device.daemon.board import Ending, Job
 from device.daemon.child import OUTPUTS, Child
+from device.daemon.loading import loaded, with_site
 from device.daemon.memory import give_back_memory, refuse_huge_pages
 from device.daemon.notify import notify
 from device.daemon.outputs import FAREWELL_NS
-from device.daemon.post import COMPILING_S, PROMPT_S, Device, log
-from firmware_bridge.errors import InputError
+from device.daemon.post import COMPILING_S, PROMPT_S, USUAL_S, Device, log
 from firmware_bridge.readings import SECOND_NS
 
 ROUND_S = 0.1
 WATCHDOG_EVERY_S = 0.5
+CLOSING_LOG_S = 0.3
 DRIVERS = (Job.CAMERA, Job.POD, Job.BODY, Job.BUTTONS, Job.BATTERY, Job.VITALS, Job.MICROPHONE)
 STAGES = (Job.ENGINE, Job.RECORDER, Job.LOCATOR, Job.RECOGNISER, Job.SYNTHESISER, Job.CLERK)
 
@@ -28,6 +32,7 @@ STAGES = (Job.ENGINE, Job.RECORDER, Job.LOCATOR, Job.RECOGNISER, Job.SYNTHESISER
 class Supervisor:
     def __init__(self, device: Device) -> None:
         self._device, self._board, self._children = device, device.board, list[Child]()
+        self._fed_s = 0.0
 
     def run(self) -> Ending:
         signal.signal(signal.SIGTERM, self._stop)
@@ -35,7 +40,7 @@ class Supervisor:
         refuse_huge_pages()
         self._board[Job.ENGINE].promise(COMPILING_S)
         self._start((*OUTPUTS, *DRIVERS))  # the parts boot, and can speak, while the rest loads
-        self._device = _loaded(self._device)
+        self._device = loaded(self._device)
         self._start(STAGES)
         self._watch()
         notify("STOPPING=1")
@@ -64,7 +69,7 @@ class Supervisor:
             child.tend(may_judge_lateness=False)
 
     def _watch(self) -> None:
-        board, status, fed_s, is_ready = self._board, self._board[Job.SUPERVISOR], 0.0, False
+        board, status, is_ready = self._board, self._board[Job.SUPERVISOR], False
         while not board.ending:
             # If this process was held up, so were the others, and they get a round to catch up.
             was_prompt = status.late_ns <= 0
@@ -75,33 +80,47 @@ class Supervisor:
                 notify("READY=1")
                 log.info("ready")
                 is_ready = True
-            if time.monotonic() - fed_s > WATCHDOG_EVERY_S and self._hazard_path_advances():
-                notify("WATCHDOG=1")
-                fed_s = time.monotonic()
+            self._feed_watchdog()
+            for folder in self._device.mailboxes[Job.SUPERVISOR].receive(0)[-1:]:
+                self._change_site(folder)
             wait([child.process.sentinel for child in self._children if child.process], ROUND_S)
+
+    def _change_site(self, folder: Path) -> None:
+        """The old stages warn on while the site loads. The new ones begin afresh, so the wearer is told to stop."""
+        with futures.ThreadPoolExecutor() as pool:  # nothing is forked until it has ended
+            loading = pool.submit(with_site, self._device, folder)
+            while futures.wait([loading], ROUND_S).not_done:
+                self._board[Job.SUPERVISOR].promise(PROMPT_S)
+                self._feed_watchdog()
+        if not (device := loading.result()):
+            return
+        log.info("changing to the site %s", folder.name)
+        self._board[Job.SUPERVISOR].promise(USUAL_S)
+        for job in OUTPUTS:
+            device.mailboxes[job].send(make_cue("changing_site", time.monotonic_ns()))
+        self._board.site_changes += 1
+        self._retire_stages()
+        self._device, self._board.destination = device, 0
+        self._start(STAGES)
+        self._board[Job.ENGINE].promise(USUAL_S)
+        with suppress(OSError):  # the next start then only has to find the site again
+            device.state.note_last_site(folder)
+
+    def _retire_stages(self) -> None:
+        """Nothing that was meant for the old site, such as a fix, may reach the new stages."""
+        stages = [child for child in self._children if child.job in STAGES]
+        for child in sorted(stages, key=lambda child: child.job is not Job.RECORDER):
+            child.retire(CLOSING_LOG_S if child.job is Job.RECORDER else 0)
+            self._children.remove(child)
+        for job in (*STAGES, Job.SUPERVISOR):
+            self._device.mailboxes[job].receive(0)
+
+    def _feed_watchdog(self) -> None:
+        if time.monotonic() - self._fed_s > WATCHDOG_EVERY_S and self._hazard_path_advances():
+            notify("WATCHDOG=1")
+            self._fed_s = time.monotonic()
 
     def _hazard_path_advances(self) -> bool:
         """The engine ticks, and an output process is there for its cues. A restart would mend no unplugged part."""
         is_ticking = time.monotonic_ns() - self._board[Job.ENGINE].worked_ns < PROMPT_S * SECOND_NS
         return is_ticking and any(self._board[job].late_ns <= 0 for job in OUTPUTS)
-
-
-def _loaded(device: Device) -> Device:
-    """The site and the engine's kernels are loaded once, here: the stages share them, and restart in an instant."""
-    from device.daemon.rehearsal import rehearse_engine
-    from device.site.description import FILE_NAME, read_description
-    from device.site.store import load_site
-
-    gc.disable()  # all that loads now is kept, so looking for garbage would only delay the start
-    try:
-        if folder := device.state.site_folder(device.config):
-            site, description = load_site(folder), read_description(folder / FILE_NAME)
-            site = replace(site, voxels=replace(site.voxels, indices=site.voxels.indices[:0].copy()))  # never read here
-            grids = {floor.name: floor.grid for floor in description.floors}
-            device = replace(device, site_folder=folder, site=site, survey=description.survey, grids=grids)
-    except (InputError, OSError) as error:  # obstacles can still be told
-        log.error("%s", error)
-        device = replace(device, lasting_faults=(*device.lasting_faults, "site_unreadable"))
-    rehearse_engine(device.config.wearer)
-    gc.enable()
-    return device

@@ -5,6 +5,7 @@ from collections import deque
 from typing import Any
 
 from device.cues.cue import Cue
+from device.cues.table import make_cue
 from device.daemon.board import Ending, Job
 from device.daemon.kept import recalled
 from device.daemon.memory import give_back_memory
@@ -129,6 +130,8 @@ class Thinker:
             post.board.ending = Ending.POWER_OFF
         elif cue.kind in ("ready", "partly_ready"):
             post.board.has_greeted = True
+            if post.board.site_changes and post.device.site:
+                self._tell(make_cue("in_site", cue.t_ns, site=post.device.site.name))
             if 0 < self._resumed <= len(self._places):
                 post.send(Job.ENGINE, (cue.t_ns, [GoTo(cue.t_ns, self._places[self._resumed - 1], is_resumed=True)]))
 

@@ -15,6 +15,7 @@ from device.dialogue.messages import Kept
 from device.dialogue.places import kinds_in, saved_names
 from device.dialogue.upkeep import PERCENT_STEP
 from device.output.clauses import clauses
+from device.rooms.tracker import RoomTracker
 from device.settings import Settings
 from device.site.model import Site
 
@@ -60,6 +61,7 @@ def _values(site: Site | None, settings: Settings, saved: Sequence[str]) -> Valu
     things = [THINGS[key] for key in THINGS if key != "thing_door"] + [words("thing_door", place=p) for p in places]
     return {
         "where": WHERE,
+        "site": [site.name] if site else (),
         "part": tuple(PARTS),
         "side": SIDES,
         "then": SIDES,
@@ -72,6 +74,7 @@ def _values(site: Site | None, settings: Settings, saved: Sequence[str]) -> Valu
         "volume": VOLUMES,
         "place": [*places, *(one.name for one in landings), THE_START],
         "saved": saved_names()[: len(saved) + 1],
+        "room": RoomTracker(site).names,
         "floor": [floor.name for floor in site.floors] if site else (),
         "landing": [one.name for one in landings],
         "count": [one.steps_up for one in landings if one.steps_up],

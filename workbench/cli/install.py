@@ -14,7 +14,10 @@ def add_to(commands: argparse._SubParsersAction) -> None:
 def _describe(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     parser.add_argument("--site", type=Path, metavar="SITE", help="copy this site to the device too")
     parser.add_argument("--root", type=Path, default=Path("/"), help="stage the files here, and leave the system alone")
-    parser.add_argument("--prepare", type=Path, metavar="STATE", help="only fetch the voice, render and compile")
+    parser.add_argument(
+        "--prepare", type=Path, metavar="STATE", help="only fetch the speech models, render and compile"
+    )
+    parser.add_argument("--vosk", metavar="URL", help="fetch Vosk's model from here instead, or 'none' to go without")
     parser.set_defaults(run=run)
     return parser
 
@@ -24,11 +27,23 @@ def run(options: argparse.Namespace) -> None:
         from device.daemon.config import State
         from workbench.install.prepare import prepare
 
+        if options.vosk != "none":
+            _fetch_vosk(options.vosk)
         prepare(State(options.prepare))
     else:
         from workbench.install.system import install
 
-        print(install(options.root.resolve(), options.site))
+        print(install(options.root.resolve(), options.site, options.vosk))
+
+
+def _fetch_vosk(address: str | None) -> None:
+    from device.voice.recogniser import vosk_folder
+    from workbench.install.vosk_model import STANDARD, fetch_vosk
+
+    try:
+        fetch_vosk(address or STANDARD, vosk_folder())
+    except InputError as error:
+        print(f"{error}. The device hears without it; the next install tries again.", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from calibration.sensors.procedure import summary
 from device.calibration import load_calibration
@@ -15,7 +17,7 @@ from device.site.store import load_site
 from firmware_bridge.errors import InputError
 from firmware_bridge.i2c.bus import Bus
 from firmware_bridge.selftest import examine
-from workbench.install.prepare import site_phrases
+from workbench.install.prepare import missing_phrases
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,9 +30,10 @@ class Verdict:
 def check_up(state: State, bus: Bus | None = None) -> Iterator[Verdict]:
     yield (settings := _judged("settings", lambda: f"worn on the {state.config().wearer.mount}"))
     config = state.config() if settings.ok else Config()
-    yield (site := _judged("site", lambda: _site(state, config)))
+    for folder in state.site_folders(config) or [None]:
+        yield _judged("site", partial(_site, folder))
     yield _judged("calibration", lambda: summary(state.folder, config))
-    yield _judged("voice", lambda: _voice(state, settings.ok and site.ok))
+    yield _judged("voice", lambda: _voice(state, settings.ok))
     yield _judged("computer", lambda: _computer(state))
     calibration = None
     with suppress(InputError):  # told above
@@ -49,21 +52,21 @@ def _judged(part: str, check: Callable[[], str]) -> Verdict:
         return Verdict(part, False, str(error))
 
 
-def _site(state: State, config: Config) -> str:
-    if (folder := state.site_folder(config)) is None:
-        raise InputError("there is none, so it can only warn of obstacles; run `make install SITE=FOLDER`")
+def _site(folder: Path | None) -> str:
+    if not folder:
+        raise InputError("there is none, so it can only warn of obstacles; run `make deploy SITE=FOLDER`")
     site = load_site(folder)
     if not (site.floors and site.places):
         raise InputError(f"{folder} has no places on a floor, so it cannot guide; add them to its site.toml")
     return f"{site.name}, with {len(site.places)} places"
 
 
-def _voice(state: State, knows_the_site: bool) -> str:
+def _voice(state: State, knows_the_settings: bool) -> str:
     if not state.voice.is_dir():
         raise InputError(f"there is no {state.voice}; run `make install`")
     voice = Voice(state.voice, state.phrases)
     voice.load()
-    if knows_the_site and (missing := sum(voice.stored(text) is None for text in site_phrases(state))):
+    if knows_the_settings and (missing := len(missing_phrases(state, voice))):
         raise InputError(f"{missing} phrases are not rendered ahead, and would start late; run `make install` again")
     return "it loads"
 

@@ -15,6 +15,7 @@ from firmware_bridge.errors import InputError
 SOURCE = Path(__file__).resolve().parents[2]
 USER, UNIT = "handrail", "handraild.service"
 PROGRAM, STATE = Path("opt/handrail"), Path("var/lib/handrail")
+KERNELS = "cache/numba"
 FILES = {
     UNIT: f"etc/systemd/system/{UNIT}",
     "70-handrail.rules": "etc/udev/rules.d/70-handrail.rules",
@@ -26,7 +27,7 @@ BOOT_CONFIG = "boot/firmware/config.txt"  # only a Raspberry Pi has it
 BOOT_LINES = ("dtparam=i2c_arm=on,i2c_arm_baudrate=400000", "usb_max_current_enable=1")
 
 
-def install(root: Path, site: Path | None) -> str:
+def install(root: Path, site: Path | None, vosk: str | None) -> str:
     """Gives what the technician should do next. Under any `root` but /, the running system is left alone."""
     is_live = root == Path("/")
     if is_live and os.geteuid():
@@ -39,14 +40,19 @@ def install(root: Path, site: Path | None) -> str:
     python = _system_packages() if is_live else sys.executable
     slot = spare_slot(root)
     _fill(slot, python)
-    if site:  # a damaged one must not replace a good one
-        _run(slot / "bin/handrail", "site", "info", site)
-    must_reboot = configure(root, site)
-    print("Fetching the voice, rendering phrases and compiling", file=sys.stderr)
-    prepare = [slot / "bin/handrail", "install", "--prepare", root / STATE]
+    must_reboot, handrail, state = configure(root), slot / "bin/handrail", root / STATE
+    if site:
+        _run(handrail, "deploy", site.resolve(), "--to", state)
+    print("Fetching the speech models, rendering phrases and compiling", file=sys.stderr)
     if is_live:
-        _run("chown", "-R", f"{USER}:", root / STATE)
-    _run(*as_the_service(root / STATE, is_live), *prepare)
+        _run("chown", "-R", f"{USER}:", state)
+    # Afresh: numba would keep a kernel whose own file is unchanged, with the old version's helpers inside it.
+    kernels, fresh = state / KERNELS, state / f"{KERNELS}.new"
+    shutil.rmtree(fresh, ignore_errors=True)
+    prepare = [handrail, "install", "--prepare", state, *([f"--vosk={vosk}"] if vosk else [])]
+    _run(*as_the_service(state, is_live), f"NUMBA_CACHE_DIR={fresh}", *prepare)
+    shutil.rmtree(kernels, ignore_errors=True)
+    fresh.rename(kernels)
     switch_to(slot, root)
     if not is_live:
         return f"Staged in {root}."
@@ -59,7 +65,7 @@ def install(root: Path, site: Path | None) -> str:
 def as_the_service(state: Path, changes_user: bool) -> list[str]:
     """What to put before a command, so that it has the rights and caches that the daemon will have."""
     user = ["runuser", "-u", USER, "--"] if changes_user else []
-    return [*user, "env", f"--chdir={state}", f"HOME={state}/cache", f"NUMBA_CACHE_DIR={state}/cache/numba"]
+    return [*user, "env", f"--chdir={state}", f"HOME={state}/cache", f"NUMBA_CACHE_DIR={state}/{KERNELS}"]
 
 
 def in_place_of_the_service(command: str, *words: str) -> int:
@@ -78,7 +84,7 @@ def in_place_of_the_service(command: str, *words: str) -> int:
             subprocess.run(["systemctl", "start", "--no-block", UNIT])
 
 
-def configure(root: Path, site: Path | None = None) -> bool:
+def configure(root: Path) -> bool:
     """Everything but the program. What is in the state folder is kept. True if a reboot is needed."""
     for name, place in FILES.items():
         _write(root / place, (SOURCE / "systemd" / name).read_bytes())
@@ -87,8 +93,6 @@ def configure(root: Path, site: Path | None = None) -> bool:
         (root / STATE / folder).mkdir(parents=True, exist_ok=True)
     if not (settings := root / STATE / "settings.toml").exists():
         _write(settings, (SOURCE / "systemd/settings.toml").read_bytes())
-    if site:
-        _add_site(site.resolve(), root / STATE / "sites")
     boot = root / BOOT_CONFIG
     lines = "\n".join(("", "[all]", "# Handrail", *BOOT_LINES, "")).encode()
     if must_reboot := boot.exists() and lines not in boot.read_bytes():
@@ -119,20 +123,9 @@ def _fill(slot: Path, python: str) -> None:
     print(f"Installing the program in {slot}", file=sys.stderr)
     _run(python, "-m", "venv", "--clear", slot)
     pip = (slot / "bin/pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary")
-    _run(*pip, f"{SOURCE}[oak]")
+    _run(*pip, f"{SOURCE}[oak,vosk]")
     if subprocess.run([*pip, "--only-binary=:all:", "pyrealsense2"], capture_output=True).returncode:
         print("There is no RealSense library for this Python; see docs/hardware.md if you need it", file=sys.stderr)
-
-
-def _add_site(site: Path, sites: Path) -> None:
-    """One of the same name is kept beside it, hidden."""
-    place, arriving, earlier = (sites / form.format(site.name) for form in ("{}", ".{}.new", ".{}.old"))
-    shutil.rmtree(arriving, ignore_errors=True)
-    shutil.copytree(site, arriving)
-    if place.exists():
-        shutil.rmtree(earlier, ignore_errors=True)
-        place.rename(earlier)
-    arriving.rename(place)
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -107,16 +107,19 @@ def test_bad_settings_name_the_cause(tmp_path, content, named):
         State(tmp_path).config()
 
 
-def test_a_site_is_never_guessed_among_several(tmp_path):
+def test_the_site_last_recognised_comes_first_unless_the_settings_name_one(tmp_path):
     state = State(tmp_path)
-    assert state.site_folder(Config()) is None
-    for name in ("library", ".library.old"):
-        (state.sites / name).mkdir(parents=True)
-    assert state.site_folder(Config()).name == "library"
-    (state.sites / "school").mkdir()
-    with pytest.raises(InputError, match="several"):
-        state.site_folder(Config())
-    assert state.site_folder(Config(site="school")).name == "school"
+    assert state.site_folders(Config()) == []
+    library, school, old = (state.sites / name for name in ("library", "school", ".library.old"))
+    for folder in (library, school, old):
+        folder.mkdir(parents=True)
+    assert state.site_folders(Config()) == [library, school]
+    for folder in (library, school):
+        state.note_last_site(folder)
+    assert state.site_folders(Config()) == [school, library]
+    assert state.site_folders(Config(site="library")) == [library]
+    school.rmdir()
+    assert state.site_folders(Config()) == [library]
 
 
 def test_the_command_refuses_a_missing_state_folder(tmp_path, capsys):
@@ -189,7 +192,7 @@ def test_a_supervisor_that_fails_as_it_loads_ends_and_so_do_its_children(tmp_pat
     script = f"""
 from device.daemon import main, supervisor
 supervisor.OUTPUTS, supervisor.DRIVERS = (), (supervisor.Job.VITALS,)
-supervisor._loaded = lambda device: 1 / 0
+supervisor.loaded = lambda device: 1 / 0
 main.main(["--state", {str(tmp_path)!r}])
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)

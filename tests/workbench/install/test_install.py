@@ -18,18 +18,12 @@ def files_in(root):
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
-def make_site(folder, text):
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "site.toml").write_text(text)
-    return folder
-
-
 @needs_systemd
 def test_installing_again_changes_nothing_and_keeps_the_state(tmp_path):
     root, state = tmp_path / "root", State(tmp_path / "root" / STANDARD_STATE.relative_to("/"))
     (boot := root / system.BOOT_CONFIG).parent.mkdir(parents=True)
     boot.write_text("[cm5]\ndtoverlay=dwc2")
-    assert system.configure(root, make_site(tmp_path / "library", "first"))
+    assert system.configure(root)
     assert state.config() == Config()
     assert boot.read_text().startswith("[cm5]\ndtoverlay=dwc2\n[all]\n")
     assert "handrail:x:" in (root / "etc/passwd").read_text()
@@ -39,9 +33,6 @@ def test_installing_again_changes_nothing_and_keeps_the_state(tmp_path):
     before = files_in(root)
     assert not system.configure(root)
     assert files_in(root) == before
-    system.configure(root, make_site(tmp_path / "library", "second"))
-    assert sorted(path.read_text() for path in state.sites.glob("*/site.toml")) == ["first", "second"]
-    assert (state.site_folder(Config()) / "site.toml").read_text() == "second"
 
 
 @needs_systemd
