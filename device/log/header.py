@@ -21,6 +21,7 @@ class LogHeader:
     simulated: bool = False
     images: bool = True  # False when the camera's frames were left out, as they are on a device by default
     saved_places: tuple[Place, ...] = ()  # like the settings, as they were when the log began
+    survey: bool = False  # a walk in survey mode, which begins at a press and not with the engine
     format: int = FORMAT
 
     def site_folder(self, log: Path) -> Path | None:

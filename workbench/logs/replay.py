@@ -15,6 +15,7 @@ from device.log.reader import Log
 from device.log.topics import LoggedPose
 from device.runner import InlineRunner
 from device.site.model import Site
+from device.surveying.messages import Named
 from firmware_bridge.readings import SECOND_NS, GoTo, Reading, Tick
 from workbench.report.record import EstimatedPoint, TruePoint, WalkRecord
 
@@ -38,6 +39,7 @@ class Replay:
     has_site: bool = False
     complete: bool = False
     images: bool = True  # without them the engine cannot say what it said, so cues and estimates are those recorded
+    is_repeatable: bool = True  # nor can it in a survey's log, which begins after the engine did
 
     def first_difference(self) -> tuple[Cue | None, Cue | None] | None:
         """The first recorded and replayed cues that differ."""
@@ -58,7 +60,7 @@ class Replay:
             **located,
             "log_complete": self.complete,
             "has_images": self.images,
-            "same_as_recorded": self.first_difference() is None if self.recorded and self.images else None,
+            "same_as_recorded": self.first_difference() is None if self.recorded and self.is_repeatable else None,
         }
 
     def record(self, title: str) -> WalkRecord:
@@ -90,7 +92,7 @@ def replay(log: Log, site: Site | None) -> Replay:
                 result.truth.append(TruePoint(item.t_ns, x_m, y_m))
             elif not result.images and result.has_site:
                 result.estimates.append(EstimatedPoint(item.t_ns, x_m, y_m, 0.0, True))
-        else:
+        elif not isinstance(item, Named):
             result.cues += runner.feed(item)
         if isinstance(item, GoTo):
             result.goal = item.place
@@ -105,7 +107,8 @@ def replay(log: Log, site: Site | None) -> Replay:
                 if (moved_m := math.dist(here, last_stride)) >= STRIDE_M:
                     result.distance_m, last_stride = result.distance_m + moved_m, here
     result.complete, result.fixes = log.complete, engine.fixes
-    result.cues = result.cues if result.images else result.recorded
+    result.is_repeatable = result.images and not log.header.survey
+    result.cues = result.cues if result.is_repeatable else result.recorded
     return result
 
 
