@@ -40,6 +40,10 @@ def _done(post: Post, errand: ReadSigns | Follow | Sound) -> Report:
     site = post.device.site
     if isinstance(errand, ReadSigns):
         return clerk.read_signs(errand, site)
+    if isinstance(errand, Sound) and post.device.config.recording.survey:
+        from device.surveying.naming import take_name
+
+        return take_name(errand.t_ns, errand.samples)
     assert site
     if isinstance(errand, Follow):
         return clerk.follow(errand, site)

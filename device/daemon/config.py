@@ -20,6 +20,7 @@ class Recording(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     limit_mb: Annotated[int, msgspec.Meta(ge=0)] = 1000  # of all logs together; 0 records nothing
     images: bool = False
     sound: bool = False
+    survey: bool = False  # record walks for mapping, in place of guiding and of the usual logs
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -74,6 +75,8 @@ class State:
 
     def site_folders(self, config: Config) -> list[Path]:
         """Those that the device may choose from, beginning with the one that it last recognised."""
+        if config.recording.survey:
+            return []
         if config.site:
             return [self.sites / config.site]
         last = (self.sites / LAST_SITE).resolve()

@@ -14,6 +14,7 @@ from device.dialogue.messages import Kept
 from device.dialogue.upkeep import FULL_DISK_BYTES
 from device.log.header import LogHeader, site_beside
 from device.log.writer import LogWriter
+from device.surveying.recorder import SurveyRecorder
 from firmware_bridge.audio import MICROPHONE_RATE_HZ, Sound
 from firmware_bridge.readings import SwitchedOn
 
@@ -24,7 +25,9 @@ RETRY_S = 3.0
 
 
 def run_recorder(post: Post) -> None:
-    recorder, retry_s, site_changes = Recorder(post.device), 0.0, post.board.site_changes
+    device, retry_s, site_changes = post.device, 0.0, post.board.site_changes
+    is_survey = device.config.recording.survey
+    recorder = SurveyRecorder(device.state.folder, device.config.wearer) if is_survey else Recorder(device)
     while post.carry_on(OPENING_S) and post.board.site_changes == site_changes:  # a log has one site
         items = [item for batch in post.receive() for item in batch]
         if time.monotonic() < retry_s:

@@ -57,7 +57,7 @@ class Supervisor:
         config = self._device.config
         unneeded = {
             Job.LOCATOR: self._device.site is None,
-            Job.RECORDER: not config.recording.limit_mb,
+            Job.RECORDER: not (config.recording.limit_mb or config.recording.survey),
             Job.BATTERY: "battery" in config.not_fitted,
             **dict.fromkeys((Job.MICROPHONE, Job.RECOGNISER), "microphone" in config.not_fitted),
         }

@@ -14,6 +14,7 @@ from device.daemon.post import PROMPT_S, Post, log
 from device.dialogue.messages import Kept, Report, Undone
 from device.engine import Engine
 from device.locate.messages import FixRequest, FixResult
+from device.surveying.surveyor import Surveyor
 from firmware_bridge.readings import SECOND_NS, CameraFrame, FixArrived, GoTo, Reading, SwitchedOn, Tick, Trouble
 
 TICK_NS = SECOND_NS // 20
@@ -28,7 +29,9 @@ TROUBLES = {job: "body_imu_lost" if job is Job.BODY else f"{job.title}_lost" for
 
 def run_engine(post: Post) -> None:
     kept, error = recalled(post.device)
-    thinker = Thinker(post, post.device.drivers.engine(post.device.site, kept), kept)
+    device = post.device
+    engine = Surveyor(kept.settings) if device.config.recording.survey else device.drivers.engine(device.site, kept)
+    thinker = Thinker(post, engine, kept)
     given_up_ns = time.monotonic_ns() + AWAITED_NS
     while any(post.board[job].is_starting for job in AWAITED) and time.monotonic_ns() < given_up_ns and post.carry_on():
         post.receive(0.02)
@@ -138,7 +141,9 @@ class Thinker:
     def _record(self) -> None:
         """What a busy recorder cannot take now is kept for some seconds."""
         noted, self._noted = self._noted, []
-        if self._recording.limit_mb:
+        if isinstance(self._engine, Surveyor):
+            self._unrecorded.append(self._engine.take_record())
+        elif self._recording.limit_mb:
             self._unrecorded.append(noted)
         while self._unrecorded and self._post.send(Job.RECORDER, self._unrecorded[0]):
             self._unrecorded.popleft()

@@ -7,7 +7,10 @@ from typing import Any
 
 from firmware_bridge.errors import InputError
 
-STAGES = ("foot", "hazards", "locate", "motion", "guide", "site", "log", "daemon", "hearing", "directions", "dialogue")
+STAGES = (
+    *("foot", "hazards", "locate", "regressors", "rooms", "motion", "guide", "site", "mapping", "log", "daemon"),
+    *("hearing", "directions", "dialogue"),
+)
 
 
 def add_to(commands: Any) -> None:
