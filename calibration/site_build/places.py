@@ -15,7 +15,7 @@ import numpy as np
 from calibration.sequence import Shot
 from device.geometry import Array
 from device.site.description import LARGEST_FILE_BYTES, LONGEST_NAME
-from device.site.model import name_key
+from device.site.model import Floor, name_key
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import SECOND_NS
 
@@ -85,7 +85,7 @@ def read_rows(file: IO[bytes], source: str, headers: Sequence[str]) -> Iterator[
                 values = dict(zip_longest(header, cells[: len(header)], fillvalue=""))
                 if delimiter != ",":  # spreadsheets choose another separator where the comma is a decimal one
                     values |= {key: values[key].replace(",", ".") for key in values.keys() & set("xyzt")}
-                yield row_of(where, values)
+                yield _row(where, values)
     except csv.Error as error:
         raise InputError(f"{source}, line {start + reader.line_num}: {error}; check its quotes") from None
 
@@ -94,7 +94,7 @@ def one_line(text: str) -> str:
     return " ".join(CONTROLS.sub(" ", text).split())
 
 
-def row_of(where: str, cells: dict[str, str]) -> Row:
+def _row(where: str, cells: dict[str, str]) -> Row:
     if not 0 < len(name := cells.get("name", "")) <= LONGEST_NAME:
         raise InputError(f"{where}: the name is empty or too long; use 1 to {LONGEST_NAME} characters")
     listed, kind, description = (cells.get(column, "") for column in DETAILS)
@@ -130,3 +130,8 @@ def _position(row: Row, shots: Sequence[Shot]) -> Array:
             f"{row.where}: no frame has a pose near t = {row.cells['t']}; use the frames' own stamps, {span}"
         )
     return shot.world_from_camera[:3, 3]
+
+
+def floor_of_mark(floors: Sequence[Floor], z_m: float) -> Floor:
+    """A mark lies anywhere from the ground to the height of the camera."""
+    return min(floors, key=lambda floor: abs(z_m - floor.height_m - 0.9))

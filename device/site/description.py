@@ -195,12 +195,14 @@ def description_text(description: Description) -> str:
     ]
     for table in TABLES:
         for entry in getattr(description, table):
-            lines += ["", f"[[{table}]]"]
-            values = (
-                (field.name, getattr(entry, field.name), field.default) for field in msgspec.structs.fields(entry)
-            )
-            lines += [f"{key} = {_value(value)}" for key, value, default in values if value != default]
+            lines += ["", f"[[{table}]]", *(f"{key} = {value}" for key, value in typed_values(entry).items())]
     return "\n".join(lines) + "\n"
+
+
+def typed_values(entry: msgspec.Struct) -> dict[str, str]:
+    """As TOML, without those that are the default."""
+    values = ((field.name, getattr(entry, field.name), field.default) for field in msgspec.structs.fields(entry))
+    return {key: _value(value) for key, value, default in values if value != default}
 
 
 def _value(value: object) -> str:

@@ -36,6 +36,10 @@ def with_markings(grid: Grid, floor: str, description: Description, folder: Path
     for drop in description.drops:
         if drop.floor == floor:
             cells[_inside(pixels(*drop.corners_m), grid)] = Cell.DROP
+    for area in description.keep_out:
+        if area.floor == floor:
+            # Unknown ground too, since the camera may find floor there.
+            cells[_inside(pixels(*area.corners_m), grid) & np.isin(cells, (Cell.FREE, Cell.UNKNOWN))] = Cell.KEEP_OUT
     return Grid(grid.origin_m, grid.cell_m, cells)
 
 

@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from workbench.cli import site_check, site_edit, site_places
+
 
 def add_to(commands: Any) -> None:
     verbs = commands.add_parser("site", help="build or inspect a site").add_subparsers(required=True, metavar="VERB")
@@ -18,6 +20,8 @@ def add_to(commands: Any) -> None:
     info.add_argument("site", type=Path, metavar="SITE")
     info.add_argument("--json", action="store_true", help="print one JSON object")
     info.set_defaults(run=run_info)
+    for module in (site_edit, site_places, site_check):
+        module.add_to(verbs)
 
 
 def run_build(options: argparse.Namespace) -> None:
