@@ -9,7 +9,7 @@ INSTALLED := /opt/handrail/current/bin/handrail
 REAL_TIME_TESTS := tests/workbench/daemon_rig
 
 .DEFAULT_GOAL := help
-.PHONY: help setup demo test flash calibrate site edit check places install deploy doctor replay bench smoke-aarch64
+.PHONY: help setup demo test flash calibrate site edit check places train install deploy doctor replay bench smoke-aarch64
 
 help: ## list the targets
 	@grep -h '^[a-z0-9-]*:.*## ' Makefile | sed 's/:.*## /\t/' | expand -t 16
@@ -56,6 +56,15 @@ check: setup ## say whether a site is good enough, and what to redo: make check 
 
 places: setup ## add places from a spreadsheet: make places SITE=sites/library CSV=places.csv
 	$(HANDRAIL) site places "$(or $(SITE),$(error give SITE=FOLDER))" "$(or $(CSV),$(error give CSV=FILE))"
+
+train: .venv-train/installed ## fine-tune a site's pose network, with PyTorch: make train SITE=sites/library SOURCE=survey
+	.venv-train/bin/handrail train "$(or $(SITE),$(error give SITE=FOLDER))" "$(or $(SOURCE),$(error give SOURCE=FOLDER))"
+
+.venv-train/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-train
+	.venv-train/bin/pip install --quiet --no-compile uv torch==2.13.0
+	.venv-train/bin/uv pip install --quiet --python .venv-train --editable '.[train]'
+	touch $@
 
 install: ## on the device: install or upgrade handraild, with SITE=FOLDER if given; VOSK=none leaves Vosk's model out
 	$(AS_ROOT) $(PYTHON) -B -m workbench.cli.install $(if $(SITE),--site "$(SITE)") $(if $(VOSK),--vosk "$(VOSK)")

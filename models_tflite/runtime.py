@@ -1,4 +1,4 @@
-"""Opening a shipped model in LiteRT."""
+"""Opening a model in LiteRT."""
 
 import os
 import tempfile
@@ -7,9 +7,10 @@ from importlib.resources import files
 from ai_edge_litert.interpreter import Interpreter
 
 
-def open_model(name: str) -> Interpreter:
-    """On one thread, so that its sums come out the same in every run."""
-    network = Interpreter(model_content=(files("models_tflite") / f"{name}.tflite").read_bytes(), num_threads=1)
+def open_model(model: str | bytes) -> Interpreter:
+    """A shipped one by name, or a file's content. On one thread, so that its sums come out the same in every run."""
+    content = (files("models_tflite") / f"{model}.tflite").read_bytes() if isinstance(model, str) else model
+    network = Interpreter(model_content=content, num_threads=1)
     # LiteRT announces its CPU backend on standard error, and has no setting for that. Its failures are exceptions.
     with tempfile.TemporaryFile() as notice, os.fdopen(os.dup(2)) as stderr:
         os.dup2(notice.fileno(), 2)

@@ -16,6 +16,7 @@ COMMANDS = (
     "track",
     "site",
     "rooms",
+    "train",
     "locate",
     "hazards",
     "people",
