@@ -3,7 +3,6 @@
 import math
 import time
 from collections import deque
-from typing import Any
 
 from device.daemon.board import Job
 from device.daemon.memory import give_back_memory
@@ -16,13 +15,15 @@ UNLOAD_VOICE_S = 20.0
 
 def run_locator(post: Post) -> None:
     from device.daemon.rehearsal import rehearse_locator
+    from device.fusion.scout import Scout
     from device.rooms.classifier import camera_stage
 
     post.carry_on(COMPILING_S)
     assert post.device.site
     locator = camera_stage(post.device.site)
     rehearse_locator(locator)
-    scout = _scout(post)
+    others = [folder for folder in post.device.sites if folder != post.device.site_folder]
+    scout = Scout(others) if others else None
     give_back_memory()
     while post.carry_on():
         post.worked()
@@ -32,16 +33,8 @@ def run_locator(post: Post) -> None:
             post.carry_on(OPENING_S)  # another site may have to be read
             if scout and (folder := scout.consider(request, result)):
                 post.send(Job.SUPERVISOR, folder)
-            if request.search:
+            if request.search or request.lost_at:
                 give_back_memory()
-
-
-def _scout(post: Post) -> Any:
-    if others := [folder for folder in post.device.sites if folder != post.device.site_folder]:
-        from device.fusion.scout import Scout
-
-        return Scout(others)
-    return None
 
 
 def run_recogniser(post: Post) -> None:

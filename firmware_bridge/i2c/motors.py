@@ -4,7 +4,8 @@ Every pulse is the chip's own "750 ms alert" effect, cut short on time. If this 
 stops by itself, which it would not in real-time playback mode.
 
 Registers and the voltage scale are from Texas Instruments' Linux driver (drv260x.c); the status bits, the libraries and
-open-loop drive from its DRV2605 and DRV2605L data sheets (SLOS825, SLOS854); the multiplexer from SCPS207.
+open-loop drive from its data sheets (SLOS825, SLOS874). The multiplexer switches at the stop condition, as the data
+sheets of its family say, so a channel is chosen in a transfer of its own.
 """
 
 import time

@@ -1,16 +1,30 @@
 """A smoke run on an emulated aarch64 board: `python -m workbench.install.aarch64 FOLDER`.
 
-It shows that the base dependencies alone have wheels that load there, and that the kernels compile and give the right
-answers. It says nothing about speed. The folder keeps the Debian root between runs.
+It shows that the base dependencies alone have wheels that load there, and that LiteRT, ONNX Runtime, OpenCV and numba
+give right answers. Emulated compiling is slow, so only the hazard stage's kernels run: the installer checks the rest on
+the board itself. It says nothing about speed. The folder keeps the Debian root between runs.
 """
 
+import compileall
 import os
 import platform
+import re
+import shutil
 import subprocess
 import sys
+import time
 from importlib import import_module
 from pathlib import Path
 from pkgutil import walk_packages
+
+import numpy as np
+from numpy.typing import NDArray
+
+from device.daemon.rehearsal import FRAME_NS, FRAMES, ROOM_M, colour_at, depth_at, pose_at
+from device.hazards.detector import HazardDetector
+from device.locate.backbone import Backbone
+from device.output.voice import Voice, fetch_voice
+from device.settings import Settings
 
 SOURCE = Path(__file__).resolve().parents[2]
 DEBIAN, PYTHON = "bookworm", "3.11"  # as in Raspberry Pi OS
@@ -22,22 +36,24 @@ PROCESSOR = (
 
 
 def emulate(root: Path) -> int:
-    from device.output.voice import fetch_voice
-
     if not (root / "proc/cpuinfo").is_file() or (root / "proc").is_symlink():
         _unpack_debian(root)
     target = ("--python-platform", "aarch64-manylinux_2_36", "--python-version", PYTHON, "--target", root / "opt/site")
     uv = Path(sys.executable).with_name("uv")
     subprocess.run([uv, "pip", "install", "--quiet", *target, "-r", SOURCE / "pyproject.toml"], check=True)
+    for folder in ("opt/site", f"usr/lib/python{PYTHON}"):  # here, that is many times quicker
+        compileall.compile_dir(root / folder, quiet=2, rx=re.compile("/tests?/"))
+    shutil.rmtree(kernels := root / "var/cache/numba", ignore_errors=True)  # they may hold stale helpers
     environment = {
         "PYTHONPATH": f"{SOURCE}:{root}/opt/site",
-        "PYTHONPYCACHEPREFIX": f"{root}/var/cache/python",
-        "NUMBA_CACHE_DIR": f"{root}/var/cache/numba",
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "NUMBA_CACHE_DIR": str(kernels),
         "HANDRAIL_VOICE": str(fetch_voice()),
         **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"),
     }
     qemu = ("qemu-aarch64-static", "-cpu", "cortex-a72", "-L", root, root / f"usr/bin/python{PYTHON}")
-    return subprocess.run([*qemu, "-m", "workbench.install.aarch64"], env=os.environ | environment).returncode
+    command = [*qemu, "-m", "workbench.install.aarch64"]
+    return subprocess.run(command, input=_place_features().tobytes(), env=os.environ | environment).returncode
 
 
 def _unpack_debian(root: Path) -> None:
@@ -55,35 +71,30 @@ def _unpack_debian(root: Path) -> None:
     (root / "proc/cpuinfo").write_text("".join(map(PROCESSOR.format, range(2))))
 
 
-def smoke() -> None:
-    import numpy as np
+def _place_features() -> NDArray[np.float32]:
+    return Backbone().features(colour_at(pose_at(0)).decode()).ravel()
 
-    from device.daemon.rehearsal import pose_at, rehearse_engine, rehearse_locator
-    from device.geometry import separation
-    from device.output.voice import Voice
-    from device.settings import Settings
-    from device.voice.recogniser import Recogniser
-    from firmware_bridge.audio import MICROPHONE_RATE_HZ, resample
-    from workbench.install.prepare import made_up_locator
 
+def smoke(hosts_features: NDArray[np.float32]) -> None:
     def passed(what: str, is_right: object) -> None:
         if not is_right:
             raise SystemExit(f"FAILED on {platform.machine()}: {what}")
-        print(f"ok on {platform.machine()}: {what}", flush=True)
+        print(f"ok on {platform.machine()}, after {time.process_time():.0f} CPU s: {what}", flush=True)
 
     found = (walk_packages([str(SOURCE / package)], f"{package}.") for package in ("firmware_bridge", "device"))
     names = [module.name for modules in found for module in modules if not module.name.endswith(("oak", "realsense"))]
     passed(f"{len(names)} modules import", all(map(import_module, names)))
-    passed("the engine runs, and plans round a wall", rehearse_engine(Settings()))
-    fixes = rehearse_locator(made_up_locator()).fixes
-    passed("a frame is located within 5 cm", fixes and separation(fixes[0].site_from_camera, pose_at(0))[0] < 0.05)
-    voice = Voice()
-    speech = np.pad(resample(voice.speak("Take me to the kitchen."), voice.rate_hz, MICROPHONE_RATE_HZ), 4000)
-    heard = Recogniser(["kitchen", "library"]).hear((speech * 20_000).astype(np.int16))
-    passed("it understands its own voice", heard.place == "kitchen")
+    likeness = np.corrcoef(_place_features(), hosts_features)[0, 1]
+    passed(f"the int8 network agrees with this computer's, to {likeness:.4f}", likeness > 0.98)
+    passed("the voice speaks", 0.2 < len((voice := Voice()).speak("Stop.")) / voice.rate_hz < 2)
+    detector, pose = HazardDetector(Settings()), pose_at(0)
+    for frame in range(FRAMES):
+        detector.update(frame * FRAME_NS, depth_at(pose), pose)
+    ahead_m = [hazard.distance_m for hazard in detector.hazards(pose[:2, 3], 0)]
+    passed("a wall is found within 10 cm", ahead_m and abs(ahead_m[0] - ROOM_M[1, 0]) < 0.1)
 
 
 if __name__ == "__main__":
     if sys.argv[1:]:
         sys.exit(emulate(Path(sys.argv[1]).resolve()))
-    smoke()
+    smoke(np.frombuffer(sys.stdin.buffer.read(), np.float32))

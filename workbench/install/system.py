@@ -56,6 +56,8 @@ def install(root: Path, site: Path | None, vosk: str | None) -> str:
     switch_to(slot, root)
     if not is_live:
         return f"Staged in {root}."
+    if not Path("/run/systemd/system").is_dir():  # as in a chroot, where a card's image is being made
+        return "Installed. It starts when this system boots; then run `make doctor`."
     for command in ("udevadm control --reload", "udevadm trigger", "systemctl daemon-reload"):
         _run(*command.split())
     _run("systemctl", "restart", "--no-block", UNIT)
@@ -122,9 +124,10 @@ def _system_packages() -> str:
 def _fill(slot: Path, python: str) -> None:
     print(f"Installing the program in {slot}", file=sys.stderr)
     _run(python, "-m", "venv", "--clear", slot)
-    pip = (slot / "bin/pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary")
+    pip = (slot / "bin/pip", "install", "--quiet", "--disable-pip-version-check", "--prefer-binary", "--use-pep517")
     _run(*pip, f"{SOURCE}[oak,vosk]")
-    if subprocess.run([*pip, "--only-binary=:all:", "pyrealsense2"], capture_output=True).returncode:
+    realsense = ("--only-binary=:all:", f"--find-links={slot.parent / 'wheels'}", "pyrealsense2")
+    if subprocess.run([*pip, *realsense], capture_output=True).returncode:
         print("There is no RealSense library for this Python; see docs/hardware.md if you need it", file=sys.stderr)
 
 
