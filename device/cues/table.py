@@ -7,6 +7,7 @@ from device.cues.cue import Cue, Priority, Row
 from device.cues.vibration import PATTERNS
 from device.cues.words import WORDS, named
 from device.settings import USUAL_WORDS_PER_MINUTE
+from device.surveying.cues import SURVEYING
 from firmware_bridge.readings import SECOND_NS
 
 DROP, HEAD, COLLISION, FAULT, TURN, VEER, REASSURANCE, PLACE = Priority
@@ -69,6 +70,7 @@ TABLE: dict[str, Row] = {
     "position_unknown": Row(
         FAULT, "I do not recognise this place. Walk on with your cane, and I will keep looking.", "fault", 10
     ),
+    "walk_by_cane": Row(FAULT, "Walk on with your cane.", "fault", 10),
     "hemmed_in": Row(
         FAULT, "I have no clear way from this spot. Walk on with your cane until I say stop.", "fault", 10
     ),
@@ -126,12 +128,13 @@ TABLE: dict[str, Row] = {
     "way_round": Row(REASSURANCE, "Clear to your {side}.", "", 3),
     "remaining": Row(REASSURANCE, "{distance} to go.", "", 1.5),
     **ANSWERS,
+    **SURVEYING,
 }
 
 THE_START = WORDS["the_start"]
 
 # News that invites the wearer to move, and so must never follow a later stop.
-LEADING_ON = {"position_unknown", "hemmed_in", "at_stairs_down", "at_stairs_up", "at_lift"}
+LEADING_ON = {"position_unknown", "walk_by_cane", "hemmed_in", "at_stairs_down", "at_stairs_up", "at_lift"}
 
 # The cues that are left to their vibration.
 _ROUTINE = {"halt", "turn_now", "walk_on", "walk_slowly", "body_steered", "ground_steered"}

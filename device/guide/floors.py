@@ -22,7 +22,11 @@ class Flight:
 
     start: Landing
     end: Landing
-    is_down: bool
+    rise_m: float
+
+    @property
+    def is_down(self) -> bool:
+        return self.rise_m < 0
 
     @property
     def steps(self) -> int:
@@ -75,7 +79,8 @@ def _flights(site: Site, start: Landing) -> Iterator[Flight]:
     for index, end in enumerate(joined):
         floors_up = index - joined.index(start)
         if abs(floors_up) == 1 or (floors_up and start.kind == "lift"):
-            yield Flight(_going_down(start) if floors_up < 0 else start, end, floors_up < 0)
+            rise_m = heights_m[end.floor] - heights_m[start.floor]
+            yield Flight(_going_down(start) if floors_up < 0 else start, end, rise_m)
 
 
 def _going_down(landing: Landing) -> Landing:

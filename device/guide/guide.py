@@ -24,6 +24,7 @@ from device.odometry.motion import Motion
 from device.settings import Settings
 from device.site.model import Place, Site, name_key
 
+LONGEST_LANDING_M = 3.5
 BESIDE_M = 0.55  # a place that is further than this from where the route ends is pointed out
 
 
@@ -40,6 +41,7 @@ class Guide:
         self._crossing: Crossing | None = None  # it outlasts a change of destination half way
         self._remind_ns = 0
         self._way_back: WayBack | None = None
+        self._live: Grid | None = None
 
     @property
     def has_destination(self) -> bool:
@@ -49,6 +51,11 @@ class Guide:
     def is_on_stairs(self) -> bool:
         """By intent."""
         return self._crossing is not None and self._crossing.is_on_stairs
+
+    @property
+    def is_crossing(self) -> bool:
+        """Going by cane and rail, through stairs or a lift."""
+        return self._crossing is not None and not self._crossing.is_abandoned
 
     @property
     def is_retracing(self) -> bool:
@@ -111,6 +118,7 @@ class Guide:
         self._pilot.overhear(cue)
 
     def observe(self, live: Grid, motion: Motion) -> None:
+        self._live = live
         if self._way_back:
             self._way_back.terrain.observe(live, np.eye(4), wearer_in(motion).position)
         elif self.destination:
@@ -125,26 +133,26 @@ class Guide:
         in_odom = wearer_in(motion)
         place = None if self.is_paused else self.destination
         if crossing := self._crossing:
-            cues = crossing.update(motion.t_ns, self.whereabouts)
+            cues = crossing.update(motion, self.whereabouts, self._trail.level_m)
             self._crossing = None if crossing.is_over else crossing
             return cues if place else []
         if place is None:
             return []
         if not may_lead:
             cues = self._pilot.settle(in_odom)
-        elif self.whereabouts.was_on_steps or self._trail.is_climbing:
+        elif motion.riding or self._is_on_steps():
             cues = self._hold_on_steps(motion.t_ns)
         elif self._way_back:
             cues = self._retrace(motion, self._way_back)
         elif self.whereabouts.wearer:
-            cues = self._lead(self.whereabouts.wearer, place)
+            cues = self._lead(motion, self.whereabouts.wearer, place)
         else:
             cues = self._find(in_odom)
         if any(cue.kind in ("turn", "turn_now") for cue in cues):
             self._habits.asked_to_turn(in_odom)
         return cues
 
-    def _lead(self, wearer: Wearer, place: Place) -> list[Cue]:
+    def _lead(self, motion: Motion, wearer: Wearer, place: Place) -> list[Cue]:
         stage, here = self._stage, self.whereabouts
         if isinstance(stage, Finding) and stage.has_set_moving:
             self._stage = None
@@ -155,7 +163,7 @@ class Guide:
         if not stage.arrived:
             return cues
         if self.flight:
-            self._stage, self._crossing = None, Crossing(self.flight, self._pilot, wearer.t_ns)
+            self._stage, self._crossing = None, Crossing(self.flight, self._pilot, motion)
             return self._crossing.begin(wearer)
         cues = self._end(make_cue("arrived", wearer.t_ns, place=place.name))
         if math.dist(wearer.position, goal := np.array([place.x_m, place.y_m])) > BESIDE_M:
@@ -180,8 +188,14 @@ class Guide:
         self._stage = Journey(landing, here.terrain, self._pilot, [], facing=np.array(start.towards_m))
         return cues + self._pilot.say(make_cue("by_way_of", wearer.t_ns, landing=start.name, floor=flight.end.floor))
 
+    def _is_on_steps(self) -> bool:
+        here, trail = self.whereabouts, self._trail
+        if here.was_on_steps:
+            return here.wearer is not None or trail.level_m < LONGEST_LANDING_M
+        return trail.is_climbing and not here.is_on_the_floor
+
     def _hold_on_steps(self, now_ns: int) -> list[Cue]:
-        """Nobody is asked to turn or to step on a flight of stairs."""
+        """Nobody is asked to turn or to step on a flight of stairs, or in a moving lift."""
         cues = self._break_off(now_ns)
         if now_ns < self._remind_ns:
             return cues
@@ -198,7 +212,7 @@ class Guide:
 
     def _find(self, in_odom: Wearer) -> list[Cue]:
         if isinstance(self._stage, Finding):
-            return self._stage.update(in_odom)
+            return self._stage.update(in_odom, self._live)
         was_led, self._stage = self._stage is not None, Finding(self._pilot, in_odom.t_ns)
         self.whereabouts.forget_sightings()  # they may have been put in the wrong place
         return self._pilot.say(make_cue("position_lost", in_odom.t_ns)) if was_led else []

@@ -45,7 +45,7 @@ class Journey:
         self._left_m = math.inf
         self._shut_door: Array | None = None
         self._no_way_since_ns: int | None = None
-        self._is_waiting = False
+        self._is_waiting = self._has_doubted = False
 
     @property
     def remaining_m(self) -> float | None:
@@ -130,6 +130,8 @@ class Journey:
         elif self._via:
             self._via.clear()  # the destination may have another way to it
             return self._plan(wearer)
+        elif self._doubts_sightings(wearer):
+            return self._plan(wearer)
         else:
             mapped = plan_route(terrain.as_mapped, start, self._goal)
             self.route = mapped and self._up_to_shut_door(start, mapped)
@@ -141,6 +143,14 @@ class Journey:
         if self._left_m < before_m + DETOUR_M:
             return []
         return pilot.stop_if_moving(now_ns) + pilot.say(make_cue("detour", now_ns))
+
+    def _doubts_sightings(self, wearer: Wearer) -> bool:
+        """Before giving up, go back once to a way that was shut earlier: it may have been a trolley, or a phantom."""
+        if self._has_doubted or self._no_way_since_ns is None or wearer.t_ns - self._no_way_since_ns < BLOCKED_NS:
+            return False
+        self._has_doubted = True
+        self.terrain.forget_beyond_sight(wearer.position)
+        return True
 
     def _up_to_shut_door(self, start: Array, mapped: Route) -> Route | None:
         """A door that stood open for the survey is no reason to give up short of it."""

@@ -56,10 +56,14 @@ class Lookout:
     def _warn(self, motion: Motion) -> list[Cue]:
         guide = self._guide
         situation = Situation(
-            self._range_m, guide.is_steering(motion.t_ns), guide.is_on_stairs, guide.whereabouts.expects
+            self._range_m,
+            guide.is_steering(motion.t_ns),
+            guide.is_on_stairs,
+            guide.whereabouts.expects,
+            guide.is_crossing,
         )
         cues = self._warnings.update(motion, self.hazards(motion, motion.heading_rad), situation)
-        if guide.remaining_m is None and any(cue.kind in PASSABLE_STOPS for cue in cues):
+        if guide.remaining_m is None and not guide.is_crossing and any(cue.kind in PASSABLE_STOPS for cue in cues):
             cues += way_round(motion, self.detector.ground_plan(), partial(self.hazards, motion))
         return cues
 

@@ -122,6 +122,13 @@ class Pilot:
             return self._watch_turn(wearer, self._turn)
         return self._correct(wearer, wrap_angle(heading_rad - wearer.heading_rad), 15)
 
+    def nudge(self, wearer: Wearer, error_rad: float) -> list[Cue]:
+        """A tap for someone who walks by their own means, unless the last is still to be answered."""
+        if not self._may_buzz(wearer):
+            return []
+        self._yield_motors(tap := self._steering.tap(wearer, error_rad))
+        return [tap]
+
     def follow(self, wearer: Wearer, route: Route, terrain: Terrain) -> list[Cue]:
         self._steering.watch(wearer)
         if self.phase is Phase.WALKING:
@@ -235,8 +242,7 @@ class Pilot:
         if abs(error_rad) > 1.4 * TURN_RAD:
             return self.stop(now_ns)
         if abs(error_rad) > math.radians(5 if careful else 8):
-            self._yield_motors(tap := self._steering.tap(wearer, error_rad))
-            return [tap]
+            return self.nudge(wearer, error_rad)
         if self._slowed and not careful and leg_m > 4 and not is_narrow(wearer.position, route, terrain, 4.5):
             return self._change_pace(now_ns, slowed=False)
         return []

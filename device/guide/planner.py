@@ -90,7 +90,7 @@ def _standing_place(terrain: Terrain, goal: Array) -> Array | None:
 
 @njit(cache=True)
 def _cost_of(room: float) -> float:
-    return 1 + 8 * max(0.0, 1.0 - room) ** 2 + 300 * max(0.0, 0.55 - room) ** 2
+    return 1 + 3 * max(0.0, 1.0 - room) ** 2 + 300 * max(0.0, 0.55 - room) ** 2
 
 
 @njit(cache=True)

@@ -31,6 +31,13 @@ class Terrain:
         self._seen[:] = Cell.UNKNOWN
         self.clearance_m[:] = self.as_mapped.clearance_m
 
+    def forget_beyond_sight(self, position: Array) -> None:
+        window = self._window(position, WATCHED_M)
+        near = self._seen[window].copy()
+        self.forget()
+        self._seen[window] = near
+        self._refresh(position)
+
     def clearance_at(self, points: ArrayLike) -> Array:
         """Metres to the nearest obstacle, drop or unknown ground."""
         return self.floor.sample(self.clearance_m, points)
@@ -49,7 +56,9 @@ class Terrain:
         np.copyto(seen, today, where=today != Cell.UNKNOWN)
         underfoot = self._seen[self._window(position, FOOTPRINT_M)]
         underfoot[underfoot == Cell.UNKNOWN] = Cell.FREE
+        self._refresh(position)
 
+    def _refresh(self, position: Array) -> None:
         wide = self._window(position, WATCHED_M + 2 * ROOMY_M)
         changed, mapped, seen = self._window(position, WATCHED_M + ROOMY_M), self.floor.cells[wide], self._seen[wide]
         merged = np.where((mapped == Cell.UNKNOWN) | ((mapped == Cell.FREE) & (seen > Cell.FREE)), seen, mapped)

@@ -49,6 +49,12 @@ class Trail:
         rises_m = np.diff([crumb.position[2] for crumb in islice(reversed(self._crumbs), 4)])
         return len(rises_m) == 3 and bool(max(rises_m.min(), -rises_m.max()) > STEP_M / 2)
 
+    @property
+    def level_m(self) -> float:
+        """How far the wearer has walked at their present height, up to a few metres."""
+        heights_m = [crumb.position[2] for crumb in islice(reversed(self._crumbs), 16)]
+        return SPACING_M * len(list(takewhile(lambda height_m: abs(height_m - heights_m[0]) < STEP_M, heights_m[1:])))
+
     def restart(self) -> None:
         self._crumbs = deque(list(self._crumbs)[-4:] * self.is_climbing, self._crumbs.maxlen)
         self.origin = None

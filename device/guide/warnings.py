@@ -44,6 +44,7 @@ class Situation:
     steered: bool = False  # the guide makes the stops for all but drops
     on_stairs: bool = False  # by intent, so steps are told once and no more
     expected: Callable[[Array], bool] = lambda point: False  # whether the site has something solid at a point
+    by_touch: bool = False  # feeling for a rail, a lift's door or its buttons, so walls are met on purpose
 
 
 @dataclass(slots=True)
@@ -71,7 +72,8 @@ class Warnings:
         due, is_hidden = [], False
         for hazard in hazards:
             point = motion.position[:2] + np.array([hazard.distance_m, hazard.left_m]) @ _axes(motion.heading_rad)
-            is_mapped = situation.steered and hazard.kind in ("body", "ground") and situation.expected(point)
+            is_minded = situation.steered or situation.by_touch
+            is_mapped = is_minded and hazard.kind in ("body", "ground") and situation.expected(point)
             # Little behind an obstacle can be met first, but a wearer may brush past a pole and on to the stairs.
             if not is_mapped and (hazard.kind == "drop" or not is_hidden):
                 told = self._recall(hazard, point, motion.t_ns)
@@ -114,7 +116,8 @@ class Warnings:
         is_drop, speed = hazard.kind == "drop", motion.speed_m_s
         is_moving, is_steady = speed >= STANDING_M_S, motion.t_ns - self._steady_ns >= STEADY_NS
         gap_m = hazard.distance_m - (DROP_MARGIN_M if is_drop else MARGIN_M)
-        if is_drop or not situation.steered:
+        is_minded = situation.steered or (situation.by_touch and hazard.kind == "body")
+        if is_drop or not is_minded:
             may_repeat = not (situation.on_stairs and hazard.kind in STEPS)
             if told is None or told.stopped is None or (may_repeat and _is_unheeded(told.stopped, motion)):
                 brink_m = min(BRINK_M, told.told_at_m - CREPT_M) if told else 0.0
@@ -125,7 +128,7 @@ class Warnings:
         is_coming = (is_moving or is_drop) and gap_m <= NOTICE_S * max(speed, 0.5)
         if told or not (is_coming and is_steady) or hazard.distance_m > situation.range_m:
             return None
-        return "_steered" if situation.steered and hazard.kind in ("head", "body", "ground") else ""
+        return "_steered" if is_minded and hazard.kind in ("head", "body", "ground") else ""
 
 
 def way_round(motion: Motion, live: Grid, hazards_towards: Callable[[float], list[Hazard]]) -> list[Cue]:

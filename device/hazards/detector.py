@@ -50,7 +50,7 @@ class HazardDetector:
         ground = ground_of(scan, level.plane, level.noise_per_m)
         self._floor.roll_to(view.position)
         if level.found:
-            self._floor.update(view, ground, 0.0 if afresh else level.climbed_m, now)
+            self._floor.update(view, scan, ground, 0.0 if afresh else level.climbed_m, now)
         origin_m = self._floor.origin_m
         self._voxels.update(view, scan, ground, origin_m, level.climbed_m, level.found, now)
         self._surroundings = surroundings_of(self._floor, self._voxels.solid, self._settings.headroom_m)

@@ -16,13 +16,14 @@ from device.hazards.ground import Ground
 from device.hazards.kernel import kernel
 from device.hazards.odometer import DRIFTED_AFTER_M, FRAME_S, Moment, forgotten
 from device.hazards.reflections import edge_watched_m, has_twin, on_islands, passes_under_floor, passes_under_wall
-from device.hazards.scan import SECTORS, bin_at, height_noise_m
+from device.hazards.scan import SECTORS, Scan, bin_at, height_noise_m
 from device.hazards.view import View, project
 
 CELL_M, CELLS, ROLL_CELLS = 0.05, 192, 10
 SIGHT_M, RAMP_RISE_M = 4.3, 0.35
 FLOOR_WITHIN_M, LEAST_DROP_M, NOISY_M = 0.035, 0.06, 0.022
 SAME_LEVEL_M = 0.11
+OVERHEAD_M = 1.9  # this far above a surface there may be another, as where stairs double back
 CONFIRM_S, BLANK_S = 0.25, 0.35
 FIXED_EDGE_M, STANDING_DOUBT_S, POLISH_LASTS_M = 0.6, 0.85, 5.0
 
@@ -36,6 +37,7 @@ CELL_RECORD = np.dtype(
         ("seen_walked_m", "f4"),
         ("floor_since_m", "f4"),  # the distance walked when it was first seen to be floor
         ("firm_s", "f4"),  # by how much the evidence that no reflection could give outweighs the rest
+        ("risen_m", "f4"),  # how far the wearer has climbed since it was seen
         ("dropped", "?"),
     ],
     align=True,
@@ -69,7 +71,7 @@ class FloorMap:
             raw[target] = kept
             self._corner += shift
 
-    def update(self, view: View, ground: Ground, climbed_m: float, now: Moment) -> None:
+    def update(self, view: View, scan: Scan, ground: Ground, climbed_m: float, now: Moment) -> None:
         corner = self.origin_m + CELL_M / 2 - view.position[:2]
         floor, reflecting, listed = _look(self._records, corner, view, ground, now, self._through)
         if floor + reflecting > 100:
@@ -80,7 +82,8 @@ class FloorMap:
         confirm_s = CONFIRM_S + 2 * max(self._reflecting_share - 0.02, 0.0)
         through = self._through[:listed]
         if listed >= LEAST_CELLS:
-            through = through[~on_islands(view, through[:, 5].astype(np.intp))]
+            heights_m = scan.points[2].reshape(view.depth_m.shape) - np.float32(ground.heights[0])
+            through = through[~on_islands(view, heights_m, through[:, 5].astype(np.intp))]
         polished, edges = now.walked_m < self._polished_until_m, np.full(SECTORS, np.nan)
         if _weigh(self._records, corner, view, through, now, confirm_s, polished, edges) > 50:
             self._polished_until_m = now.walked_m + POLISH_LASTS_M
@@ -154,7 +157,7 @@ def _look(
                 # From afar a shallow step passes for floor, so a far look must be easy to overturn.
                 cell.floor_s = max(cell.floor_s, min(cell.floor_s + 2 * step_s, 1.5 if range_m < 2.5 else 0.3))
                 cell.through_s, cell.blank_s, cell.level_m, cell.firm_s, cell.dropped = 0.0, 0.0, 0.0, 0.0, False
-                cell.seen_s, cell.seen_walked_m = now.time_s, now.walked_m
+                cell.seen_s, cell.seen_walked_m, cell.risen_m = now.time_s, now.walked_m, 0.0
             elif height_m < -max(LEAST_DROP_M, 0.03 + 1.3 * noise_m):
                 reflecting += cell.floor_s > 0 and height_m < -LEAST_DROP_M - 4 * noise_m
                 through[listed, 0], through[listed, 1], through[listed, 2] = i, j, z
@@ -207,6 +210,7 @@ def _weigh(
         cell.through_s += step_s
         cell.dropped |= cell.through_s >= haste * confirm_s and believed
         cell.level_m, cell.seen_s, cell.seen_walked_m = z * (stretch - 1), now.time_s, now.walked_m
+        cell.risen_m = 0.0
     return mirrored
 
 
@@ -220,12 +224,13 @@ def _classify(records: NDArray, climbed_m: float, now: Moment, cells: NDArray[np
             if cell.floor_s == 0 and cell.blank_s == 0 and not cell.dropped:
                 continue
             cell.level_m -= climbed_m
+            cell.risen_m += climbed_m
             if cell.floor_s > 0 and cell.level_m < -SAME_LEVEL_M:  # the floor that the wearer has stepped up from
                 cell.floor_s, cell.dropped, cell.firm_s = 0.0, True, 1.0
             reached = climbed_m != 0 and cell.level_m > (SAME_LEVEL_M if cell.floor_s > 0 else -SAME_LEVEL_M)
-            if reached or forgotten(now, cell.seen_s, cell.seen_walked_m):
+            if reached or cell.risen_m > OVERHEAD_M or forgotten(now, cell.seen_s, cell.seen_walked_m):
                 cell.floor_s, cell.through_s, cell.blank_s, cell.level_m = 0.0, 0.0, 0.0, 0.0
-                cell.dropped, cell.firm_s = False, 0.0
+                cell.dropped, cell.firm_s, cell.risen_m = False, 0.0, 0.0
             elif cell.dropped:
                 cells[i, j] = DROP
                 drops += 1

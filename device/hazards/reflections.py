@@ -16,16 +16,37 @@ from device.hazards.view import View, project
 STRIDE_M, STRIDE_CELLS = 0.1, 2
 EDGE_CELLS, BROAD_CELLS = 3, 7  # the floor's edge, which jitters; more floor than a stray sliver
 ISLAND_SHARE = 0.45  # of the image, both ways
+SEAM_PIXELS, BEHIND_SHARE, CLEAR_M = 2, 0.8, 0.08
 SHIN_M = 0.25
 FRESH_M = 2.0  # floor seen longer ago than this may have drifted over a real edge
 
 
-def on_islands(view: View, pixels: NDArray[np.intp]) -> NDArray[np.bool_]:
-    """Which of these pixels lie in a small patch of readings with none round it, as a lamp's image in polish does."""
+def on_islands(view: View, heights_m: NDArray[np.float32], pixels: NDArray[np.intp]) -> NDArray[np.bool_]:
+    """Which of these pixels lie in a small patch of readings that is joined to nothing, as a lamp's image in polish is.
+
+    A drop is joined to the floor's near edge, or to a wall. `heights_m` are above the floor, for each pixel.
+    """
     bridged = cv2.dilate((view.depth_m > 0).view(np.uint8), np.ones((2, 2), np.uint8))  # a stereo shadow is no moat
-    _, patches, boxes, _ = cv2.connectedComponentsWithStats(bridged, connectivity=4)
+    seams = _seams(view.depth_m, heights_m)
+    _, patches, boxes, _ = cv2.connectedComponentsWithStats(bridged & ~seams, connectivity=4)
     shares = np.asarray(boxes)[:, [cv2.CC_STAT_HEIGHT, cv2.CC_STAT_WIDTH]] / view.depth_m.shape
-    return (shares.max(axis=1) < ISLAND_SHARE)[np.asarray(patches, np.int32).ravel()[pixels]]
+    is_island = (shares.max(axis=1) < ISLAND_SHARE).take(np.asarray(patches, np.int32))
+    is_mainland = (bridged > 0) & ~seams & ~is_island & (heights_m < -CLEAR_M)
+    is_island |= seams & (cv2.dilate(is_mainland.view(np.uint8), np.ones((2 * SEAM_PIXELS + 3,) * 2, np.uint8)) == 0)
+    return is_island.ravel()[pixels]
+
+
+def _seams(depth_m: NDArray[np.float32], heights_m: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """Where sunken readings only pass behind something that stands on the floor, or behind floor that is further on."""
+    around = np.ones((2 * SEAM_PIXELS + 1,) * 2, np.uint8)
+    above = around * (np.arange(len(around)) < SEAM_PIXELS)[:, None]
+    above[:, np.arange(len(around)) != SEAM_PIXELS] = 0
+    nearest_m = np.minimum(
+        cv2.erode(np.where((depth_m > 0) & (heights_m > CLEAR_M), depth_m, np.float32(np.inf)), around),
+        cv2.erode(np.where((depth_m > 0) & (heights_m > -CLEAR_M), depth_m, np.float32(np.inf)), above),
+    )
+    is_behind = (heights_m < -CLEAR_M) & (nearest_m < BEHIND_SHARE * depth_m)
+    return cv2.dilate(is_behind.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
 
 
 @kernel

@@ -113,6 +113,7 @@ class Listener:
             if text.startswith("The lift is"):
                 return passage.take_lift
         if text.startswith("Turn slowly on the spot"):
+            self._decisions, self._is_wandering = [], False
             return self._walker.look_around
         if "Walk on with your cane" in text and not self._is_wandering:
             self._is_wandering = True

@@ -1,5 +1,6 @@
 """What happened on one simulated walk."""
 
+import math
 from dataclasses import dataclass, field
 
 from device.cues.cue import Cue
@@ -16,6 +17,18 @@ class Moment:
     site_from_camera: Transform  # the truth
     estimate: Estimate | None
     floor: int  # on the stairs, the one that was left
+    room: str  # empty outside the named rooms
+    believed_room: str | None
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(self.estimate and self.estimate.sure)
+
+    @property
+    def error_m(self) -> float:
+        if self.estimate is None:
+            return math.inf
+        return math.dist(self.site_from_camera[:3, 3], self.estimate.site_from_camera[:3, 3])
 
 
 @dataclass(slots=True)

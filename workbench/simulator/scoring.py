@@ -1,6 +1,6 @@
 """The figures of a set of simulated walks."""
 
-import math
+from bisect import bisect_left
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from device.guide.route import towards
 from device.hazards.way import GROUND_BELOW_M, HEAD_ABOVE_M
 from device.output.speech_queue import schedule
 from firmware_bridge.readings import SECOND_NS
+from workbench.rooms.scores import room_scores
 from workbench.simulator.ground_truth import GroundTruth
 from workbench.simulator.outcome import Outcome
 from workbench.simulator.walker import Walker
@@ -19,7 +20,7 @@ ALERT_HALF_WIDTH_M = 0.5  # the way's 0.35 m, and the sway of a step
 BARRIER_REACH_M = 6.0
 # No building has glass, or a room that cannot be reached.
 NEVER_TRUE = ("glass", "glass_stop", "blocked", "no_route", "door_shut")
-UNTOLD_S = 999.0
+UNTOLD_S, MISPLACED_M = 999.0, 1.0
 FAULT_CUES = {
     "camera-frozen": "camera_frozen",
     "camera-covered": "camera_covered",
@@ -53,12 +54,12 @@ def is_false_alert(cue: Cue, walker: Walker, truth: GroundTruth) -> bool:
 
 def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
     seconds = sum(walk.duration_ns for walk in outcomes) / SECOND_NS
-    errors_m = [
-        math.dist(moment.site_from_camera[:3, 3], moment.estimate.site_from_camera[:3, 3])
+    errors_m = [moment.error_m for walk in outcomes for moment in walk.moments if moment.is_sure]
+    first_fixes_s = [
+        next((moment.t_ns for moment in walk.moments if moment.is_sure), walk.duration_ns) / SECOND_NS
         for walk in outcomes
-        for moment in walk.moments
-        if moment.estimate and moment.estimate.sure
     ]
+    rooms = [([one.room for one in walk.moments], [one.believed_room for one in walk.moments]) for walk in outcomes]
     spoken_ns = sum(said.end_ns - said.start_ns for walk in outcomes for said in schedule(walk.cues, speaking_ns))
     found: Figures = {
         "walks": len(outcomes),
@@ -76,13 +77,25 @@ def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
         "false_alerts_per_min": sum(len(walk.false_alerts) for walk in outcomes) * 60 / seconds,
         "speech_share": spoken_ns / SECOND_NS / seconds,
         "engine_cpu_share": sum(walk.engine_cpu_s for walk in outcomes) / seconds,
-        # Nothing recognises rooms or actions, so there is nothing to score.
-        **dict.fromkeys(("room_ff1", "room_asf1", "action_completeness", "action_accuracy")),
+        "first_fix_median_s": float(np.median(first_fixes_s)),
+        "first_fix_within_2_s": float(np.mean(np.array(first_fixes_s) < 2)),
+        "misplaced_turns": sum(map(_misplaced_turns, outcomes)),
+        **dict(zip(("room_ff1", "room_asf1"), room_scores(rooms), strict=True)),
+        # Nobody else is in the building, so there is nothing to score.
+        **dict.fromkeys(("action_completeness", "action_accuracy")),
     }
     if fault:
         delays_s = [_told_after_s(walk, fault) for walk in outcomes if walk.fault_ns is not None]
         found["fault_told_after_s"] = max(delays_s, default=None)
     return {name: round(float(value), 4) if isinstance(value, float) else value for name, value in found.items()}
+
+
+def _misplaced_turns(walk: Outcome) -> int:
+    """Turns that were given from a position over a metre wrong."""
+    stamps_ns = [moment.t_ns for moment in walk.moments]
+    turns = (cue for cue in walk.cues if cue.kind in ("turn", "turn_now"))
+    moments = (walk.moments[min(bisect_left(stamps_ns, cue.t_ns), len(stamps_ns) - 1)] for cue in turns)
+    return sum(moment.error_m > MISPLACED_M for moment in moments)
 
 
 def _told_after_s(walk: Outcome, fault: str) -> float:

@@ -94,14 +94,20 @@ class Walk:
                         outcome.false_alerts.append(cue)
             self._listener.advance(now_ns)
             if now_ns % (4 * TICK_NS) == 0:
-                site_from_camera = invert(self._site.source_from_site) @ self.rig.world_from_camera(now_ns)
-                outcome.moments.append(Moment(now_ns, site_from_camera, self.runner.estimate, walker.floor))
+                outcome.moments.append(self._moment(now_ns))
                 record(outcome.moments[-1])
             if walker.has_fallen or (self._listener.believes_arrived and walker.speed_m_s == 0):
                 break
         outcome.end, outcome.distance_m, outcome.bumps = walker.position, walker.distance_m, walker.bumps
         outcome.fell, outcome.told_arrived = walker.has_fallen, self._listener.believes_arrived
         return outcome
+
+    def _moment(self, now_ns: int) -> Moment:
+        site_from_camera = invert(self._site.source_from_site) @ self.rig.world_from_camera(now_ns)
+        floor, here, engine = self.walker.floor, self.walker.position, self.runner.engine
+        storey = self.building.storeys[floor]
+        rooms = (room.name for room in storey.open_rooms if room.rect.contains(here.real, here.imag))
+        return Moment(now_ns, site_from_camera, engine.estimate, floor, next(rooms, ""), engine.room)
 
     def _follow(self, now_ns: int) -> None:
         walker = self.walker

@@ -90,10 +90,27 @@ def test_no_direction_is_given_while_the_position_is_in_doubt(site):
     assert arrives(walk)
 
 
-def test_a_place_that_is_never_recognised_is_said_to_be_so_and_no_step_is_asked_for(site):
-    walk = set_out(site)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wearer_who_is_lost_in_a_corridor_is_told_so_and_kept_to_open_floor_with_no_turn(site, seed):
+    walk = set_out(site, seed)
     walk.is_sure = False
-    assert walk.run(40) == ["look_around", "stop", "position_unknown"]
+    given = walk.run(60)
+    assert given[:3] == ["look_around", "stop", "position_unknown"]
+    assert set(given) <= {"look_around", "stop", "position_unknown", "walk_by_cane", "bear"}
+    assert walk.walker.distance_m > 6
+    assert not walk.walker.bumps
+    assert not walk.walker.has_fallen
+
+
+def test_a_way_that_was_shut_earlier_is_tried_again_before_giving_up(site):
+    tape = barrier_tape(SOUTH.width_m - WALL_M - 0.1)
+    west, east = (tape.placed(START.real + along_m, START.imag) for along_m in (-4, 4))
+    walk = set_out(site, 0, west, east)
+    walk.run(1)
+    walk.guide.whereabouts.terrain.observe(walk.truth.grid, np.eye(4), np.array([START.real - 4, START.imag]))
+    walk.add(east).walker.position = START + 2.5
+    assert arrives(walk)
+    assert not walk.said("blocked")
 
 
 def test_a_way_that_is_shut_on_both_sides_is_called_blocked_once(site):
