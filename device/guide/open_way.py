@@ -1,0 +1,32 @@
+"""Which way the floor lies open, by what the camera has seen and with no site."""
+
+import cv2
+import numpy as np
+
+from device.geometry import Array
+from device.grid import Cell, Grid
+
+ALONG_M = np.arange(0.4, 4.0, 0.1)
+PASSABLE_M, ROOMY_M = 0.35, 0.9
+STEPS_BERTH_M = 0.7
+SEEN_NEARBY_M = 0.35  # polish leaves gaps in the floor's readings
+
+
+class OpenWays:
+    def __init__(self, live: Grid, position: Array) -> None:
+        self._live, self._position = live, position
+        is_step = (live.cells == Cell.DROP) | (live.cells == Cell.STAIRS_UP)
+        self._room_m = np.minimum(self._away_m(live.cells > Cell.FREE), self._away_m(is_step) - STEPS_BERTH_M)
+        self._is_floor = self._away_m(live.cells == Cell.FREE) < SEEN_NEARBY_M
+
+    def worth_m(self, headings_rad: Array) -> Array:
+        """For each heading, the metres of seen floor before anything is met, counting less where it is tight."""
+        ways = np.column_stack([np.cos(headings_rad), np.sin(headings_rad)])
+        points = self._position + ALONG_M[:, None, None] * ways
+        room_m = self._live.sample(self._room_m, points)
+        is_reached = np.minimum.accumulate(room_m, axis=0) > PASSABLE_M
+        counted = is_reached & (self._live.sample(self._is_floor, points) > 0)
+        return (counted * np.minimum(room_m / ROOMY_M, 1)).sum(axis=0) * (ALONG_M[1] - ALONG_M[0])
+
+    def _away_m(self, mask: np.ndarray) -> Array:
+        return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3) * self._live.cell_m
