@@ -1,0 +1,124 @@
+"""Measuring one still's pose from another: by odometry, by local features, and by the shape of the depth images."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from calibration.mapping.graph import Link
+from calibration.mapping.stills import Stills
+from device.geometry import Array, Transform, invert, separation
+from device.locate.atlas import Atlas, place_landmarks
+from device.locate.descriptors import unit_rows
+from device.locate.keyframe import stack
+from device.locate.messages import Fix, Guess
+from device.locate.search import Search
+from device.odometry.align import align
+
+FEWEST_INLIERS = 14
+FEATURE_DISTRUST, DEPTH_DISTRUST = 2.0, 1.0  # an image's errors are shared by all of its points
+LEAST_SIGMAS = np.repeat([0.002, 0.0004], 3)
+LEAST_STEP_SIGMAS = np.array([0.015, 0.002])  # odometry's totals rise only now and then
+LEAST_DEPTH_OVERLAP = 0.3
+LOOKS_BACK = (1, 2, 3, 5, 8)
+WIDEST_PAIR_M, WIDEST_PAIR_RAD = 2.5, math.radians(50)
+MOST_FEATURE_LINKS = 3
+GATE_SIGMAS = 4.0
+
+
+@dataclass(frozen=True, slots=True)
+class Closure:
+    """A still that has been recognised from another pass."""
+
+    link: Link
+    evidence: float
+
+
+def step_link(stills: Stills, still: int) -> Link:
+    """Odometry's account of the move from the still before."""
+    guess = _by_odometry(stills, still - 1, still)
+    height_m = math.sqrt(guess.sigma_m**2 + stills.drifts[still, 2] - stills.drifts[still - 1, 2])
+    shifts = stills.odom_from_camera[still - 1, :3, :3] / np.array([[guess.sigma_m], [guess.sigma_m], [height_m]])
+    weights = block_diag(shifts, np.eye(3) / guess.sigma_rad)
+    return Link(still - 1, still, guess.site_from_camera, weights)
+
+
+def seen_links(stills: Stills, still: int) -> Iterator[Link]:
+    """What the images say of the move from the last few stills, where that is near what odometry says."""
+    found = 0
+    for back in LOOKS_BACK:
+        if back > still or stills.pieces[still - back] != stills.pieces[still] or found == MOST_FEATURE_LINKS:
+            return
+        guess = _by_odometry(stills, still - back, still)
+        metres, radians = separation(np.eye(4), guess.site_from_camera)
+        if back == 1 and (link := by_depth(stills, still - 1, still, guess)) and _is_near(link, guess):
+            yield link
+        is_in_view = metres < WIDEST_PAIR_M and radians < WIDEST_PAIR_RAD
+        if is_in_view and (link := by_features(stills, still - back, still, guess)) and _is_near(link, guess):
+            found += 1
+            yield link
+
+
+def by_features(stills: Stills, first: int, second: int, guess: Guess) -> Link | None:
+    if (keyframe := stills.keyframe(first)) is None:
+        return None
+    # Gravity is no check here, since the first still's axes are not upright.
+    query, camera_from_first = replace(stills.query(second), up_in_camera=None), invert(guess.site_from_camera)
+    points = place_landmarks(
+        np.eye(4), keyframe.in_camera_mm / 1000, keyframe.pixel_rad, unit_rows(keyframe.descriptors)
+    )
+    rough = query.rough_pose(query.match_near(points, camera_from_first, 3 * guess.sigma_m, 3 * guess.sigma_rad))
+    if rough is None:
+        return None
+    solution, inliers = query.settle(points, rough)
+    if len(inliers) < FEWEST_INLIERS:
+        return None
+    first_from_second = invert(solution.camera_from_site)
+    axes = block_diag(first_from_second[:3, :3], first_from_second[:3, :3])
+    covariance = FEATURE_DISTRUST**2 * axes @ np.linalg.inv(solution.information) @ axes.T + np.diag(LEAST_SIGMAS**2)
+    return Link(first, second, first_from_second, np.linalg.inv(np.linalg.cholesky(covariance)))
+
+
+def by_depth(stills: Stills, first: int, second: int, guess: Guess) -> Link | None:
+    sigmas = min(guess.sigma_m, 0.2), min(guess.sigma_rad, 0.2)
+    fit = align(stills.surfels(first), stills.surfels(second), guess.site_from_camera, *sigmas)
+    if fit is None or fit.overlap < LEAST_DEPTH_OVERLAP or not len(fit.sigmas):
+        return None
+    weights = np.zeros((6, 6))
+    weights[: len(fit.sigmas)] = fit.directions / (DEPTH_DISTRUST * (fit.sigmas + 0.001))[:, None]
+    return Link(first, second, fit.key_from_camera, weights)
+
+
+def recognise(stills: Stills, poses: Array, first: int, second: int) -> Fix | None:
+    """Where the second still is among the first and its neighbours, from its looks alone, tested as a fix is."""
+    around = [k for k in (first, first - 1, first + 1) if 0 <= k < len(stills) and k != second]
+    keyframes = {k: stills.keyframe(k) for k in around if stills.pieces[k] == stills.pieces[first]}
+    if keyframes[first] is None:
+        return None
+    posed = [replace(keyframe, site_from_camera=poses[k]) for k, keyframe in keyframes.items() if keyframe]
+    search = Search(stills.query(second), Atlas(*stack(posed)))
+    search.among(np.eye(len(posed))[0], 1)
+    return search.found[0] if search.found else None
+
+
+def closure_of(stills: Stills, poses: Array, first: int, second: int, fix: Fix) -> Closure | None:
+    guess = Guess(invert(poses[first]) @ fix.site_from_camera, *LEAST_STEP_SIGMAS)
+    link = by_features(stills, first, second, guess)
+    return Closure(link, fix.evidence) if link and _is_near(link, guess) else None
+
+
+def placed_by(link: Link, poses: Array) -> Transform:
+    """The pose that the link gives its second still."""
+    return poses[link.first] @ link.first_from_second
+
+
+def _by_odometry(stills: Stills, first: int, second: int) -> Guess:
+    variances = stills.drifts[second, :2] - stills.drifts[first, :2] + (second - first) * LEAST_STEP_SIGMAS**2
+    return Guess(invert(stills.odom_from_camera[first]) @ stills.odom_from_camera[second], *np.sqrt(variances))
+
+
+def _is_near(link: Link, guess: Guess) -> bool:
+    metres, radians = separation(link.first_from_second, guess.site_from_camera)
+    return metres < 0.05 + GATE_SIGMAS * guess.sigma_m and radians < 0.01 + GATE_SIGMAS * guess.sigma_rad
