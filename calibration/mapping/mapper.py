@@ -12,7 +12,7 @@ from calibration.mapping.kept import keep_walks, kept_walks
 from calibration.mapping.log_walk import FOLDER_PREFIX, read_log_walk
 from calibration.mapping.names import marks_in, marks_of, merged, moved_marks
 from calibration.mapping.poses import find_poses
-from calibration.mapping.resurvey import Resurveyed, site_from_map
+from calibration.mapping.resurvey import Resurveyed, share_walked, site_from_map
 from calibration.mapping.walk import Walk, fixed_walk, sequence_walk
 from calibration.mapping.work import Arrays, fingerprint, remembered
 from calibration.sequence import Shot
@@ -26,6 +26,7 @@ from firmware_bridge.errors import InputError
 
 MOST_FRAMES = 200_000
 LEVELLING_VIEWS = 100
+LEAST_REBUILT_SHARE = 0.8
 CACHE_PREFIX = "stages-"
 
 
@@ -34,8 +35,12 @@ class Mapped:
     walks: list[list[Shot]]  # all posed, with those that came posed first
     marks: list[Mark]
     frames_total: int  # of all but the walks that were given with poses
-    is_good: bool
-    report: list[str]
+    notes: list[str]
+    faults: list[str]  # what to walk again; the map is good enough when there are none
+
+    @property
+    def report(self) -> list[str]:
+        return [*self.notes, "The map is", *self.faults]
 
 
 def map_walks(
@@ -56,7 +61,7 @@ def map_walks(
     kept = _kept(work, [*posed, *(walk.shots for walk in new)], site, bool(posed)) if update else []
     old = [list(walk) for walk in (*posed, *kept)]
     map_from_source = _upright(old)
-    old = [_moved(walk, map_from_source) for walk in old]
+    old = [moved_shots(walk, map_from_source) for walk in old]
     found, shots = _solve([*filter(None, map(fixed_walk, old)), *new], update, work)
     shots = shots[-len(new) :]
     placed = [own for walk in shots if (own := [shot for shot in walk if shot.world_from_camera is not None])]
@@ -72,15 +77,14 @@ def map_walks(
         known = moved_marks(marks_in(site), map_from_source @ site.source_from_site) if not posed else []
         covered = [bool(ground.holds(mark.position)) for mark in known]
     source_from_map = _into(site, placed) if site and not (posed or kept) else invert(map_from_source)
-    walks = [_moved(walk, source_from_map) for walk in (*old, *placed)]
+    walks = [moved_shots(walk, source_from_map) for walk in (*old, *placed)]
     marks = moved_marks(merged(known, covered, marks, notes), source_from_map)
     keep_walks(walks, work)
     _clear_unused(work, [*walks, *shots])
     total, faults = sum(walk.frames_total for walk in new), found["faults"].tolist()
     summary = f"Mapped {found['walked_m']:.0f} m of walking: {sum(map(len, placed))} of {total} frames"
-    verdict = "The map is not good enough yet:" if faults else "The map is good enough."
-    report = [f"{summary}, with {found['ties']} ties between passes.", *notes, verdict, *faults]
-    return Mapped(walks, marks, total + kept_total, not faults, report)
+    notes.insert(0, f"{summary}, with {found['ties']} ties between passes.")
+    return Mapped(walks, marks, total + kept_total, notes, faults)
 
 
 def _read(source: Path, work: Path) -> Walk:
@@ -128,10 +132,15 @@ def _into(site: Site, walks: Sequence[Sequence[Shot]]) -> Transform:
         raise InputError(
             f"the walks could not be placed in the site {site.name!r}, so it was left alone; build into a new folder"
         )
+    if (share := share_walked(site.visual, move @ poses_of(shots))) < LEAST_REBUILT_SHARE:
+        raise InputError(
+            f"the walks cover only {share:.0%} of the site {site.name!r}, and the rest would be lost; "
+            "add --update to keep it, or build into a new folder"
+        )
     return site.source_from_site @ move
 
 
-def _moved(shots: Sequence[Shot], new_from_old: Transform) -> list[Shot]:
+def moved_shots(shots: Sequence[Shot], new_from_old: Transform) -> list[Shot]:
     return [
         replace(shot, world_from_camera=pose) for shot, pose in zip(shots, new_from_old @ poses_of(shots), strict=True)
     ]

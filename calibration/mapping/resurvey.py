@@ -17,7 +17,7 @@ from device.locate.visual_map import VisualMap
 TRIED_SHOTS = 80
 LEAST_AGREEING, RIVAL_SHARE = 3, 0.6
 AGREEING_M, AGREEING_SHARE = 0.4, 0.02  # of the distance between two fixes
-SEEN_M = 4.0
+PASSED_M, SEEN_M = 2.0, 4.0
 CELL_M, STOREY_SLACK_M = 0.5, 1.0
 REPLACED_SHARE = 0.6  # of what an old frame shows
 
@@ -41,6 +41,12 @@ def site_from_map(shots: Sequence[Shot], visual: VisualMap) -> Transform | None:
     if best.sum() < LEAST_AGREEING or rivals.max(initial=0) >= RIVAL_SHARE * best.sum():
         return None
     return fitted(_pointers(ours[best]), _pointers(theirs[best]))
+
+
+def share_walked(visual: VisualMap, site_from_cameras: Array) -> float:
+    """Of a site's keyframes, those that these poses come near."""
+    gaps_m = KDTree(site_from_cameras[:, :3, 3]).query(visual.keyframes.site_from_camera[:, :3, 3])[0]
+    return float(np.mean(gaps_m < PASSED_M))
 
 
 def fitted(ours: Array, theirs: Array) -> Transform:

@@ -1,4 +1,4 @@
-"""The error and the cost of mapping without poses. `python -m workbench.bench.mapping FLOORS` maps a larger building."""
+"""The error and cost of mapping a building. `python -m workbench.bench.mapping FLOORS` maps a taller one."""
 
 import shutil
 import sys

@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from tqdm import tqdm
 
+from calibration.mapping.mapper import map_walks, moved_shots
+from calibration.mapping.names import moved_marks
 from calibration.mapping.resurvey import fitted
 from calibration.sequence import Shot
+from calibration.site_build.build import Walks, lay_out_walks
 from calibration.site_build.geometry import poses_of
-from device.geometry import Transform, apply
+from calibration.visual.build import build_visual_map
+from device.geometry import Transform, about_z, apply, rigid, yaw_of
 from device.log.header import LogHeader
 from device.log.writer import LogWriter
+from device.site.model import Site
 from device.surveying.messages import Named
 from firmware_bridge.readings import SECOND_NS, CameraFrame, Tick
 from workbench.simulator.body import Body
@@ -29,6 +35,20 @@ TICKS_TO_A_FRAME = 8  # a quarter of a device's depth images, which saves render
 STAMP_SIGMA_NS = 1_000_000
 
 Truth = Mapping[int, Transform]  # the camera's pose in the building, by each frame's stamp
+
+
+def surveyed_site(building: Building, photographs: list[Picture], name: str) -> Site:
+    """Mapped from the readings alone, then moved as a whole into the building's frame so that walks can be scored."""
+    with TemporaryDirectory() as scratch:
+        truth = write_survey_walk(building, photographs, log := Path(scratch, "survey.mcap"))
+        mapped = map_walks([log], Path(scratch, "work"))
+        (shots,) = mapped.walks
+        fit, _ = laid_on_truth(shots, [truth[shot.t_ns] for shot in shots])
+        middle = poses_of(shots)[:, :3, 3].mean(axis=0)
+        # The map's own sense of up is kept.
+        move = rigid(turn := about_z(yaw_of(fit)), apply(fit, middle) - turn @ middle)
+        layout = lay_out_walks(Walks([moved_shots(shots, move)], moved_marks(mapped.marks, move), mapped.frames_total))
+        return layout.site(name, build_visual_map(layout.shots))
 
 
 def write_survey_walk(

@@ -89,7 +89,7 @@ def test_two_walks_become_one_upright_map_with_their_places(first, second, tmp_p
     assert room_from_map[2, 2] > np.cos(np.radians(1))
     assert abs(room_from_map[0, 0] * room_from_map[0, 1]) < 0.03  # the walls run along the axes
     assert np.allclose(apply(room_from_map, mapped.marks[0].position), AGAIN[5][:3, 3], atol=0.05)
-    assert mapped.is_good
+    assert not mapped.faults
 
 
 def test_a_room_that_shares_one_wall_is_not_taken_for_the_same(first, tmp_path):
@@ -98,8 +98,7 @@ def test_a_room_that_shares_one_wall_is_not_taken_for_the_same(first, tmp_path):
     alike = film(tmp_path / "alike", faces, circle(20, start=-1.0, turn=5.3))
     mapped = map_walks([first, alike], tmp_path / "work")
     assert [len(walk) for walk in mapped.walks] == [len(ROUND)]
-    assert not mapped.is_good
-    assert mapped.report[-1].startswith(f"{alike}: t = 0.0 to t = 19.0 could not be joined")
+    assert mapped.faults[0].startswith(f"{alike}: t = 0.0 to t = 19.0 could not be joined")
 
 
 def test_a_covered_lens_loses_only_its_own_frames(tmp_path):
@@ -122,9 +121,9 @@ def test_a_build_resumes_where_it_was_stopped_and_notices_a_changed_source(secon
     monkeypatch.setattr(stills, "_looks", stopped_once)
     with pytest.raises(KeyboardInterrupt):
         map_walks([source], tmp_path / "work")
-    reports = [map_walks([source], tmp_path / "work").report for _ in range(2)]
+    notes = [map_walks([source], tmp_path / "work").notes for _ in range(2)]
     assert looked == [0, 6, 6]
-    assert reports[0] == reports[1]
+    assert notes[0] == notes[1]
     (source / "11.jpg").write_bytes(b"damaged")
     with pytest.raises(InputError, match=r"11\.jpg"):
         map_walks([source], tmp_path / "work")
@@ -136,6 +135,14 @@ def test_a_rebuild_keeps_the_sites_frame_and_another_building_is_refused(second,
     with pytest.raises(InputError, match="could not be placed in the site 'room'"):
         map_walks([film(tmp_path / "other", paper(3), AGAIN[:6])], tmp_path / "work", site=site)
     assert len(kept_walks(tmp_path / "work")[0]) == len(AGAIN)
+
+
+def test_a_part_does_not_replace_a_whole_site_unless_it_is_an_update(second, site, tmp_path):
+    poses = site.visual.keyframes.site_from_camera.copy()
+    poses[-8:, 0, 3] += 20  # a wing that these walks do not reach
+    larger = replace(site.visual, keyframes=replace(site.visual.keyframes, site_from_camera=poses))
+    with pytest.raises(InputError, match=r"cover only 6\d% .* add --update"):
+        map_walks([second], tmp_path / "work", site=replace(site, visual=larger))
 
 
 def test_a_changed_part_is_surveyed_again_by_itself(first, site, tmp_path):
@@ -188,4 +195,4 @@ def test_real_sequences_map_without_their_poses(real_data, tmp_path, scene, goal
     (shots,) = mapped.walks
     assert len(shots) == mapped.frames_total
     assert laid_on_truth(shots, [truth[shot.t_ns] for shot in shots])[1] < goal_m
-    assert mapped.is_good
+    assert not mapped.faults

@@ -52,7 +52,7 @@ def test_readings_alone_give_the_poses_and_the_named_place(survey):
     assert error_m < 0.03
     (mark,) = (mark for mark in mapped.marks if mark.name == ROOM.name)
     assert np.linalg.norm(apply(building_from_map, mark.position)[:2] - ROOM.spot) < 0.5
-    assert mapped.report[-1] == "The map is good enough."
+    assert not mapped.faults
 
 
 @pytest.mark.parametrize("shift_m", [(5.0, 0, 0), (0, 0, 3.0)], ids=["the next door", "the floor above"])
@@ -83,7 +83,7 @@ def test_a_log_that_was_cut_short_is_read_up_to_the_cut(survey, tmp_path):
     (cut := tmp_path / "cut.mcap").write_bytes(survey.log.read_bytes()[: survey.log.stat().st_size // 5])
     mapped = map_walks([cut], tmp_path / "work")
     assert 3 < len(mapped.walks[0]) < len(survey.truth) / 3
-    assert f"{cut} is cut short, and was mapped up to the damage." in mapped.report
+    assert f"{cut} is cut short, and was mapped up to the damage." in mapped.notes
 
 
 @pytest.mark.parametrize(("images", "reason"), [(False, "holds no images"), (True, "no frame with both")])
