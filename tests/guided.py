@@ -17,6 +17,7 @@ from device.settings import Settings
 from device.site.model import Floor, Place
 from workbench.simulator.ground_truth import GroundTruth
 from workbench.simulator.listener import Listener
+from workbench.simulator.passage import Passage
 from workbench.simulator.walker import Traits, Walker
 
 TICK_NS = 50_000_000
@@ -38,7 +39,9 @@ class Guided:
         rng, self.building, self.settings = np.random.default_rng(seed), building, settings
         self.truth = GroundTruth(building)
         self.walker = Walker(Traits.drawn(rng), self.truth, start, rng.uniform(0, 6.28), rng)
-        self.listener, self.guide, self.cues = Listener(self.walker, rng), Guide(site, settings), []
+        self.truths = [self.truth, *map(GroundTruth, building.upper)]
+        self.passage = Passage(self.walker, building.core, self.truths, 0.05)
+        self.listener, self.guide, self.cues = Listener(self.walker, rng, self.passage), Guide(site, settings), []
         self.t_ns, self.height_m, self.is_sure, self.drift_m2 = 0, 0.0, site is not None, 0.0
 
     def add(self, *things):
@@ -50,11 +53,12 @@ class Guided:
 
     def run(self, seconds, until=()):
         """The kinds of the cues that were given meanwhile."""
-        given, walker, grid = [], self.walker, self.truth.grid
+        given, walker = [], self.walker
         for _ in range(round(seconds * 20)):
             self.t_ns += TICK_NS
             here = np.array([walker.position.real, walker.position.imag])
-            camera = rigid(np.eye(3), (*(here + CAMERA_AHEAD_M * towards(walker.heading_rad)), self.height_m + 1.4))
+            grid, eye_m = self.truths[walker.floor].grid, self.height_m + walker.climbed_m + self.passage.lifted_m + 1.4
+            camera = rigid(np.eye(3), (*(here + CAMERA_AHEAD_M * towards(walker.heading_rad)), eye_m))
             motion = Motion(self.t_ns, camera, walker.heading_rad, walker.speed_m_s, self.drift_m2, 0)
             self.guide.locate(motion, Belief(np.eye(4), 0.05, 0.01, self.is_sure))
             if self.t_ns % (5 * TICK_NS) == 0:

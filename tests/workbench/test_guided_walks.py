@@ -95,7 +95,7 @@ def test_with_no_site_someone_who_walks_straight_at_the_stairs_is_stopped_short(
 
 @pytest.mark.parametrize(
     ("words", "cause"),
-    [(["--walks", "0"], "--walks"), (["--floors", "3"], "one floor"), (["--textures", "nowhere"], "nowhere")],
+    [(["--walks", "0"], "--walks"), (["--floors", "30"], "--floors"), (["--textures", "nowhere"], "nowhere")],
 )
 def test_a_mistake_gets_one_line(handrail, words, cause):
     done = handrail("simulate", *words)

@@ -79,6 +79,13 @@ def lamp(sight: Sight) -> None:
     sight.depth_m[polished] *= 1.7 * glint[polished]
 
 
+def wide_lamp(sight: Sight) -> None:
+    """The same, so wide that it runs behind what stands beside the way."""
+    x, y = sight.points[..., 0], sight.points[..., 1]
+    polished = sight.on_floor & (np.abs(x + 0.9) < 0.9) & (np.abs(y - 0.3) < 0.7)
+    sight.depth_m[polished] *= 1.5 * ((np.abs(x + 1.0) < 0.45) & (np.abs(y - 0.3) < 0.45))[polished]
+
+
 def speckle(sight: Sight) -> None:
     size = max(2, sight.depth_m.shape[1] // 70)
     for row, column in sight.rng.integers(0, sight.depth_m.shape, (25, 2)):
@@ -100,6 +107,7 @@ def _in_corridor(*boxes: Box) -> list[Box]:
 
 
 DOORWAY = [Box((0, 0.15), (0.45, 2), (0, 3)), Box((0, 0.15), (-2, -0.45), (0, 3)), Box((0, 0.15), ALL, (2.05, 3))]
+RAILS = [Box((-0.1, -0.06), (y, y + 0.04), (0, 1)) for y in (-0.8, -0.55, 0.5, 0.75, 1.0)]
 CASES = {
     "beam": Case(_in_corridor(Box((0, 0.2), ALL, (1.6, 1.8))), "head"),
     "hanging sign": Case(_in_corridor(Box((0, 0.02), (-0.1, 0.3), (1.6, 1.8))), "head"),
@@ -122,6 +130,7 @@ CASES = {
     "open shaft": Case([LANDING, *WALLS], "drop"),
     "trench": Case([LANDING, *WALLS, *steps(-1.0, 1), Box((0.7, FAR), ALL, (-5, 0))], "drop"),
     "glossy stairs down": Case([LANDING, *WALLS, *steps(-0.17)], "drop", gloss),
+    "glossy stairs down behind rails": Case([LANDING, *WALLS, *steps(-0.17), *RAILS], "drop", gloss),
     "step down among reflections": Case([LANDING, *WALLS, *steps(-0.17, 1)], "drop", flickering_reflections),
     "pole in speckle": Case(_in_corridor(Box((0, 0.04), (0, 0.04), (0, 2.6))), "body", speckle),
     "pole, head turned": Case([FLOOR, Box((0, 0.04), (0, 0.04), (0, 2.6))], "body", yaw_deg=18),
@@ -138,6 +147,7 @@ CASES = {
     "reflections": Case(CORRIDOR, fault=flickering_reflections),
     "puddle": Case(CORRIDOR, fault=puddle),
     "lamp's image": Case(CORRIDOR, fault=lamp),
+    "lamp's image behind a pole": Case(_in_corridor(Box((-1.9, -1.86), (0.42, 0.46), (0, 2.6))), fault=wide_lamp),
     "polished floor": Case(CORRIDOR, fault=polish),
     "speckle": Case(CORRIDOR, fault=speckle),
     "glare": Case(CORRIDOR, fault=glare),

@@ -78,7 +78,7 @@ def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
         "speech_share": spoken_ns / SECOND_NS / seconds,
         "engine_cpu_share": sum(walk.engine_cpu_s for walk in outcomes) / seconds,
         "first_fix_median_s": float(np.median(first_fixes_s)),
-        "first_fix_within_2_s": float(np.mean(np.array(first_fixes_s) < 2)),
+        "quick_fix_share": float(np.mean(np.array(first_fixes_s) < 2)),
         "misplaced_turns": sum(map(_misplaced_turns, outcomes)),
         **dict(zip(("room_ff1", "room_asf1"), room_scores(rooms), strict=True)),
         # Nobody else is in the building, so there is nothing to score.

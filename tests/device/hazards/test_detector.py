@@ -269,3 +269,14 @@ def test_a_real_office_has_a_floor_at_the_motion_captures_zero_and_no_drop(real_
         detector.update(shot.t_ns, shot.depth(), shot.world_from_camera)
         assert Cell.DROP not in detector.ground_plan().cells
     assert detector.camera_above_floor_m == pytest.approx(shot.world_from_camera[2, 3], abs=0.1)
+
+
+def test_the_floor_below_is_no_drop_on_the_floor_that_is_built_over_it():
+    half_m, storey_m = 0.17 * 12, 0.17 * 24
+    first = [replace(step, x=(step.x[0], min(step.x[1], 4.6)), y=(-0.6, 0.6)) for step in steps(0.17, 12)]
+    second = [Box((2.8 - 0.28 * i, 3.08 - 0.28 * i), (0.7, 1.9), (half_m, half_m + 0.17 * (i + 1))) for i in range(11)]
+    rest = [Box((3.08, 4.6), (0.6, 1.9), (0, half_m)), Box((-9, 0), ALL, (storey_m - 0.3, storey_m))]
+    across = [(3.8, y, half_m, 180 * y / 1.3) for y in np.arange(0, 1.3, 0.05)]
+    back = [(3.08 - x, 1.3, half_m + z, 180.0) for x, _, z, _ in over_steps(0.17, 12, 3.9)[46:]]
+    walker = Walker([FLOOR, *first, *second, *rest], over_steps(0.17, 12, 3.8) + across + back).finish()
+    assert walker.kinds(180) == []
