@@ -4,17 +4,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from device.cues.cue import Cue
+from device.cues.table import make_cue
 from device.describe.colours import Glimpse
 from device.dialogue.dialogue import Dialogue
 from device.dialogue.messages import Errand, Kept, Report
 from device.fusion.fusion import Fusion
+from device.fusion.strangeness import Strangeness
 from device.geometry import Transform
 from device.guide.guide import Guide
 from device.guide.lookout import Lookout
-from device.health import Health, is_finite
+from device.health import PARTS, Health, is_finite
 from device.locate.messages import FixRequest, FixResult
 from device.odometry.motion import Motion
 from device.odometry.odometry import Odometry
+from device.rooms.tracker import RoomTracker
 from device.settings import Settings
 from device.site.model import Place, Site
 from device.track.tracker import FootTracker
@@ -34,8 +37,10 @@ class Estimate:
 class Engine:
     def __init__(self, site: Site | None, settings: Settings, saved_places: Iterable[Place] = ()) -> None:
         self._has_site, self._settings = site is not None, settings
-        self._health, self._foot, self._odometry, self._fusion = Health(), FootTracker(), Odometry(settings), Fusion()
-        self._guide = Guide(site, settings)
+        self._health, self._foot, self._odometry = Health(), FootTracker(), Odometry(settings)
+        self._fusion = Fusion(site.floors, site.landings) if site else Fusion()
+        self._strangeness = Strangeness() if site and site.visual else None
+        self._guide, self._rooms = Guide(site, settings), RoomTracker(site)
         self._lookout = Lookout(settings, self._guide)
         self._dialogue = Dialogue(self._guide, self._lookout, self._health, Kept(settings, tuple(saved_places)))
         self._now_ns = 0
@@ -47,6 +52,11 @@ class Engine:
     def destination(self) -> str | None:
         """Where the wearer is being led, which is nowhere while guidance is paused."""
         return self._guide.destination.name if self._guide.destination and not self._guide.is_paused else None
+
+    @property
+    def room(self) -> str | None:
+        """Its name; empty outside the named rooms, and None when nothing tells."""
+        return self._rooms.room
 
     def step(self, message: Reading | FixResult | Report) -> list[Cue | FixRequest | Errand]:
         """Whoever runs the engine answers each `FixRequest`, later, with a `FixResult`, and does each `Errand`."""
@@ -71,8 +81,7 @@ class Engine:
                 self._health.prove("body_imu_lost")
                 self._odometry.add_body(message)
             case FixResult():
-                self._fix_asked_ns = None
-                self._fusion.add(message)
+                return [*self._told(self._take_fixes(message))]
             case _ if isinstance(message, Request | Condition | Report):
                 return [*self._told(self._dialogue.take(message, max(message.t_ns, self._now_ns)))]
         return []
@@ -90,10 +99,20 @@ class Engine:
                 now_ns, belief.site_from_odom @ motion.odom_from_camera, belief.sigma_m, belief.sure
             )
         self._guide.locate(motion, belief)
+        self._guide.whereabouts.room = self._rooms.update(now_ns, self._guide.whereabouts)
         if self._settings.hazard_alerts:
             cues += self._told(self._lookout.tick(motion))
         goes_by_map = self._dialogue.walks_blind and not self._guide.is_retracing
         return cues + self._guide.update(motion, may_lead=goes_by_map or not self._health.is_blind)
+
+    def _take_fixes(self, result: FixResult) -> list[Cue]:
+        self._fix_asked_ns, strangeness, is_strange = None, self._strangeness, False
+        self._fusion.add(result)
+        if strangeness and self.motion and not set(PARTS["camera"]) & set(self._health.faults):
+            is_strange = strangeness.add(self.motion, bool(result.fixes), bool(self.estimate and self.estimate.sure))
+        if not (strangeness and strangeness.is_unmapped):
+            self._rooms.see(result)
+        return [make_cue("not_mapped", self._now_ns)] if is_strange else []
 
     def _see(self, frame: CameraFrame) -> list[Cue | FixRequest]:
         if (then := self._odometry.add_frame(frame)) is None:

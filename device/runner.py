@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from device.cues.cue import Cue
 from device.dialogue.messages import Report
 from device.engine import Engine, Estimate
-from device.locate.locator import Locator
 from device.locate.messages import FixRequest, FixResult
+from device.rooms.classifier import camera_stage
 from device.settings import Settings
 from device.site.model import Place, Site
 from firmware_bridge.readings import FixArrived, Reading, SwitchedOn, Tick
@@ -22,7 +22,7 @@ SEARCH_DELAY_NS = 400_000_000
 class InlineRunner:
     def __init__(self, site: Site | None, settings: Settings, saved_places: Iterable[Place] = ()) -> None:
         self.engine = Engine(site, settings, saved_places)
-        self._locator = Locator(site.visual) if site else None
+        self._locator = camera_stage(site) if site else None
         self._pending: tuple[int, FixResult] | None = None
         self._is_from_device = False
 

@@ -1,7 +1,7 @@
 """A visual map from a posed survey."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,7 +57,8 @@ def build_visual_map(shots: Sequence[Shot]) -> VisualMap:
         raise InputError("no frame has both a colour image and a pose; check that their time stamps agree")
     backbone, random = Backbone(), np.random.default_rng(0)
     sample = [_sampled(shot, pose, backbone) for shot, pose in chosen[:: math.ceil(len(chosen) / SAMPLE_FRAMES)]]
-    words, basis = learn_words([frame.features for frame in sample]), _learn_basis(sample)
+    words = learn_words([frame.features for frame in sample])
+    basis = learn_basis(histograms(frame.sight.levels, frame.roll_rad) for frame in sample)
     frames, examples = [], []
     for shot, pose in tqdm(chosen, "Learning the site's looks", unit="frame", disable=None, leave=False):
         sight, roll_rad = _look(shot), roll_of(pose[2, :3])
@@ -116,10 +117,10 @@ def _sampled(shot: Shot, site_from_camera: Transform, backbone: Backbone) -> _Sa
     return _Sampled(sight, site_from_camera, roll_rad, backbone.features(sight.pixels, roll_rad))
 
 
-def _learn_basis(sample: list[_Sampled]) -> NDArray[np.float32]:
+def learn_basis(sample: Iterable[NDArray[np.float32]]) -> NDArray[np.float32]:
     """The principal axes of the site's gradient histograms, partly whitened."""
     flat = np.full((1, HISTOGRAM_LENGTH), HISTOGRAM_LENGTH**-0.5, np.float32)  # a blank sample still has a mean
-    rows = np.concatenate([flat, *(histograms(frame.sight.levels, frame.roll_rad) for frame in sample)])
+    rows = np.concatenate([flat, *sample])
     mean = rows.mean(axis=0)
     variances, axes = np.linalg.eigh((rows - mean).T @ (rows - mean) / len(rows))
     basis = (axes / (variances.clip(0) + 1e-5) ** (WHITENING / 2))[:, -DESCRIPTOR_LENGTH:]

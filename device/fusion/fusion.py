@@ -1,12 +1,15 @@
 """Where the wearer is in the site, from odometry and late camera fixes; and when a fix is worth its cost."""
 
 import math
+from collections.abc import Sequence
 
 from device.fusion.belief import Belief
 from device.fusion.placing import Placing
 from device.fusion.rivals import Rivals
+from device.fusion.storeys import Storeys
 from device.locate.messages import FixRequest, FixResult, Guess
 from device.odometry.motion import Motion
+from device.site.model import Floor, Landing
 from firmware_bridge.readings import SECOND_NS, CameraFrame
 
 SURE_M, SURE_RAD = 0.5, math.radians(8)
@@ -20,8 +23,8 @@ CUT_PATIENCE_NS = 2 * SECOND_NS  # for a fix to show whether the wearer was carr
 
 
 class Fusion:
-    def __init__(self) -> None:
-        self._rivals = Rivals()
+    def __init__(self, floors: Sequence[Floor] = (), landings: Sequence[Landing] = ()) -> None:
+        self._rivals, self._storeys = Rivals(), Storeys(floors, landings)
         self._hint: Placing | None = None  # from the regressor, unconfirmed
         self._asked: dict[int, Motion] = {}
         self._asked_ns: int | None = None
@@ -32,7 +35,7 @@ class Fusion:
         placings = [rival.placing.carried_to(motion) for rival in self._rivals.ranked]
         tracking = bool(placings) and self._sure(placings[0]) and not self._rivals.ranked[0].is_questioned(motion)
         waited_s = math.inf if self._asked_ns is None else (frame.t_ns - self._asked_ns) / SECOND_NS
-        if frame.colour is None or waited_s < self._pause_s(motion, tracking):
+        if frame.colour is None or motion.riding or waited_s < self._pause_s(motion, tracking):
             return None
         self._asked_ns, self._asked[frame.t_ns] = frame.t_ns, motion
         if len(self._asked) > REMEMBERED_REQUESTS:
@@ -44,8 +47,8 @@ class Fusion:
             for placing, weight in zip(placings, odds, strict=True)
         )
         up = motion.odom_from_camera[2, :3].copy() if motion.tilt_sigma_rad < KNOWN_TILT_RAD else None
-        search = not tracking or self._failures % FAILURES_PER_SEARCH == 1
-        return FixRequest(frame, guesses[:1] if tracking else guesses, search, up)
+        search = not tracking or self._failures % FAILURES_PER_SEARCH == 1 or self._rivals.ranked[0].proof < 1
+        return FixRequest(frame, guesses[:1] if tracking else guesses, search, up, None if tracking else motion)
 
     def add(self, result: FixResult) -> None:
         motion = self._asked.pop(result.t_ns, None)
@@ -59,7 +62,11 @@ class Fusion:
 
     def belief(self, motion: Motion) -> Belief | None:
         """The leading guess; or the regressor's, never sure, when there is none or it has grown wider than that."""
-        leader = self._rivals.ranked[0].placing.carried_to(motion) if self._rivals.ranked else None
+        if ride := self._storeys.ride(motion, self._leader(motion)):
+            self._rivals.ride(motion, ride, self._storeys.rises_m)
+            self._asked.clear()  # their answers would be of the floor that was left
+            self._hint, self._unsure_requests = None, 0
+        leader = self._leader(motion)
         if not (leader and motion.cuts > self._rivals.ranked[0].last_seen.cuts):
             self._uncut_ns = motion.t_ns
         if leader and self._sure(leader) and motion.t_ns - self._uncut_ns < CUT_PATIENCE_NS:
@@ -68,8 +75,12 @@ class Fusion:
         best = min(guesses, key=lambda placing: placing.sigma_m, default=None)
         return Belief(best.site_from_odom, best.sigma_m, best.sigma_rad, sure=False) if best else None
 
+    def _leader(self, motion: Motion) -> Placing | None:
+        return self._rivals.ranked[0].placing.carried_to(motion) if self._rivals.ranked else None
+
     def _sure(self, leader: Placing) -> bool:
-        return self._rivals.settled and leader.sigma_m <= SURE_M and leader.sigma_rad <= SURE_RAD
+        is_tight = leader.sigma_m <= SURE_M and leader.sigma_rad <= SURE_RAD
+        return self._rivals.settled and is_tight and not leader.motion.riding
 
     def _pause_s(self, motion: Motion, tracking: bool) -> float:
         if not tracking:

@@ -9,6 +9,7 @@ from device.geometry import Array, Transform, about_z, rigid, wrap_angle
 from device.odometry.motion import Motion
 
 HEIGHT_SHARE = 0.2  # of the drift along the ground, since the floor holds the height
+ANOTHER_FLOOR = np.diag(np.square([0.1, 0.1, 0.15, 0.02]))  # how well the floors of a site line up
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,9 @@ class Placing:
         midway = jacobian[:, 3] * (0.58, 0.58, 0, 1)  # a turn that creeps in swings only the path that follows it
         covariance += drift_rad2 * midway * midway[:, None]
         return Placing(motion, self.mean + np.append(moved, 0), covariance)
+
+    def raised(self, rise_m: float) -> "Placing":
+        return Placing(self.motion, self.mean + np.array([0, 0, rise_m, 0]), self.covariance + ANOTHER_FLOOR)
 
     def _to(self, other: "Placing") -> Array:
         return np.append(other.mean[:3] - self.mean[:3], wrap_angle(other.mean[3] - self.mean[3]))

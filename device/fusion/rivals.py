@@ -4,12 +4,13 @@ Scores are log odds against being somewhere that no fix has shown. A view that s
 """
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from device.fusion.placing import Placing
 from device.geometry import separation
 from device.locate.messages import Fix
-from device.odometry.motion import Motion
+from device.odometry.motion import Motion, Ride
 
 MOST_RIVALS = 6
 WINNING_MARGIN, HIGHEST_SCORE = 3.0, 8.0  # the ceiling is the chance of having been carried off
@@ -24,6 +25,16 @@ SAME_M, SAME_RAD = 0.5, 0.15  # nearer than this, two guesses give the wearer th
 VAGUE_M = 1.0  # beyond which a guess would take a look-alike neighbour for its own
 PATIENCE = 4  # looks from one spot that may miss a place which fitted there
 WITHOUT_DEPTH_FIXES, WITHOUT_DEPTH_M = 4, 1.5
+ENOUGH_MARKS = 12.0  # a door and its sign, seen where the survey missed them, give a twin up to 8
+AGAINST_A_RIDE = 5.0  # times that, to be believed at a height that a measured ride rules out
+VOUCHED_SCORE = 4.0
+
+
+def is_another_view(motion: Motion, view: Motion | None) -> bool:
+    if view is None or motion.cuts != view.cuts or motion.last_ride != view.last_ride:
+        return True
+    metres, radians = separation(motion.odom_from_camera, view.odom_from_camera)
+    return metres > NEW_VIEW_M or radians > NEW_VIEW_RAD
 
 
 @dataclass(slots=True)
@@ -36,21 +47,24 @@ class Rival:
     fixes: int = 0
     verified: int = 0
     baseline_m: float = 0.0
-    # The points of its best fix in each view, since a match grows no stronger for being repeated from one spot.
-    earlier_points: float = 0.0
-    view_points: float = 0.0
+    marks: dict[tuple[int, ...], float] = field(default_factory=dict)
+    vouched: bool = False  # it follows from a position that was sure, by a measured ride or a small slip
     contradictions: int = 0  # results in a row that showed only other places
     doubt: float = 0.0  # their points, of which weak ones count for little
 
     @property
+    def proof(self) -> float:
+        """In multiples of what is enough."""
+        return sum(self.marks.values()) / ENOUGH_MARKS
+
+    @property
     def confirmed(self) -> bool:
         walked = self.fixes >= WITHOUT_DEPTH_FIXES and self.baseline_m >= WITHOUT_DEPTH_M
-        return (walked or self.verified >= 2) and self.earlier_points + self.view_points >= MOST_POINTS
+        return (walked or self.verified >= 2) and (self.vouched or self.proof >= 1)
 
     def count(self, fix: Fix, motion: Motion, view: int) -> None:
-        if view != self.last_view:
-            self.earlier_points, self.view_points = self.earlier_points + self.view_points, 0.0
-        self.view_points = max(self.view_points, _points(fix))
+        if self.proof < AGAINST_A_RIDE:
+            self.marks |= {cube: max(weight, self.marks.get(cube, 0.0)) for cube, weight in fix.marks.items()}
         self.fixes, self.verified = self.fixes + 1, self.verified + fix.depth_verified
         self.baseline_m = max(self.baseline_m, math.dist(motion.position, self.first_seen.position))
         self.last_seen, self.last_view, self.contradictions, self.doubt = motion, view, 0, 0.0
@@ -65,13 +79,21 @@ class Rivals:
         self.settled = False  # one is confirmed, and no other is close behind
         self._view: Motion | None = None
         self._views = self._repeats = 0
+        self._ridden: tuple[Placing, Ride] | None = None  # from where, until the position is settled again
         self._doubtful_view = -1  # the latest that more than one place has fitted
 
     def is_new_view(self, motion: Motion) -> bool:
-        if self._view is None or motion.cuts != self._view.cuts:
-            return True
-        metres, radians = separation(motion.odom_from_camera, self._view.odom_from_camera)
-        return metres > NEW_VIEW_M or radians > NEW_VIEW_RAD
+        return is_another_view(motion, self._view)
+
+    def ride(self, motion: Motion, ride: Ride, rises_m: Callable[[Placing, Ride], list[float]]) -> None:
+        """Each place gives way to those above and below it that the ride may have reached."""
+        was_known = bool(self.ranked) and (self.settled or (self.ranked[0].vouched and not self.ranked[0].fixes))
+        starts = [rival.placing.carried_to(motion) for rival in self.ranked[: 1 if was_known else None]]
+        ends = [start.raised(rise_m) for start in starts for rise_m in rises_m(start, ride)][:MOST_RIVALS]
+        vouched = was_known and len(ends) == 1 and ride.sigma_m < VAGUE_M
+        self.ranked = [Rival(end, motion, motion, -1, VOUCHED_SCORE * vouched, vouched=vouched) for end in ends]
+        self._ridden = (starts[0], ride) if was_known else None
+        self.settled = False
 
     def add(self, motion: Motion, fixes: tuple[Fix, ...]) -> None:
         for index, rival in enumerate(self.ranked):
@@ -87,11 +109,16 @@ class Rivals:
             rival.score -= excess
         self.ranked = [rival for rival in self.ranked if rival.score > -1][:MOST_RIVALS]
         self.settled = bool(self.ranked) and self._has_won(*self.ranked)
+        self._ridden = None if self.settled else self._ridden
 
     def _has_won(self, leader: Rival, *others: Rival) -> bool:
         # Light may favour the wrong one of two places that both fit a view, however long it is looked at.
-        if not self.settled and (self._doubtful_view == self._views or leader.contradictions):
+        if not self.settled and ((self._doubtful_view == self._views and not leader.vouched) or leader.contradictions):
             return False
+        if self._ridden and not leader.vouched and leader.proof < AGAINST_A_RIDE:
+            start, ride = self._ridden  # the floor that it reached may be a look-alike that was never surveyed
+            if not ride.allows(leader.placing.mean[2] - start.carried_to(leader.placing.motion).mean[2]):
+                return False
         elsewhere = [other.score for other in others if not leader.placing.near(other.placing, SAME_M, SAME_RAD)]
         is_ahead = leader.score >= max([0.0, *elsewhere]) + WINNING_MARGIN
         return leader.confirmed and leader.doubt < MOST_DOUBT and is_ahead
@@ -103,6 +130,7 @@ class Rivals:
         worth = REPEAT_WORTH[min(self._repeats, len(REPEAT_WORTH) - 1)]
         strength = max(_points(fix) for fix in fixes)
         shown = [_placing(motion, fix) for fix in fixes]
+        leader = self.ranked[0].placing if self.ranked else shown[0]
         owners = self._match(shown)
         for rival in self.ranked:
             if not any(rival is owner for owner in owners.values()):
@@ -112,7 +140,8 @@ class Rivals:
                 rival = owners[index]
                 rival.placing = rival.placing.joined(seen, worth)
             elif fix.evidence >= OUTCLASSED_SHARE * max(other.evidence for other in fixes):
-                self.ranked.append(rival := Rival(seen, motion, motion, self._views))
+                has_slipped = self.settled and seen.near(leader, SAME_M, SAME_RAD)
+                self.ranked.append(rival := Rival(seen, motion, motion, self._views, vouched=has_slipped))
             else:
                 continue
             rival.score += worth * strength

@@ -18,6 +18,7 @@ PROBES = 24  # points that stand for a keyframe's view
 NEARBY_M = 7.0
 VIEWPOINT_M, VIEWPOINT_RAD = 0.6, 0.35
 REDUNDANCY = 0.7
+OVERHEAD_M, LEVEL_M, STOREY_M, MOST_STOREYS = 5.0, 0.2, 2.2, 6
 
 
 class Atlas:
@@ -52,6 +53,21 @@ class Atlas:
             chosen.append(int(seen[merits.argmax()]))
             merits *= (seen != chosen[-1]) * (1 - REDUNDANCY * self.sameness(chosen[-1], seen))
         return chosen
+
+    def storeys(self, site_from_camera: Transform) -> list[float]:
+        """How far above a pose each other floor was surveyed, the nearest first. One below is negative."""
+        gaps = self._centres - site_from_camera[:3, 3]
+        heights_m = np.sort(gaps[np.hypot(gaps[:, 0], gaps[:, 1]) < OVERHEAD_M, 2])
+        if not len(heights_m):
+            return []
+        # Stairs lead from floor to floor without a gap, so a floor is a height at which keyframes crowd.
+        levels_m: list[float] = []
+        crowds = heights_m.searchsorted(heights_m + LEVEL_M) - heights_m.searchsorted(heights_m - LEVEL_M)
+        for height_m in heights_m[np.argsort(-crowds, kind="stable")].tolist():
+            if all(abs(height_m - level_m) > STOREY_M for level_m in levels_m):
+                levels_m.append(float(np.median(heights_m[abs(heights_m - height_m) < LEVEL_M])))
+        own_m, *others_m = sorted(levels_m, key=abs)
+        return [level_m - own_m for level_m in others_m[:MOST_STOREYS]]
 
     def sameness(self, keyframe: int, others: NDArray[np.intp]) -> Array:
         """Near 1 for the keyframes that repeat this one's viewpoint, and so add little to it."""

@@ -11,21 +11,26 @@ from models_tflite.runtime import open_model
 INPUT_LIMIT = 3.0  # standard deviations
 
 
+def standard_levels(image: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """The input for each level of each channel. An image sets its own, so exposure and the lamps' colour drop out."""
+    sample = image[::4, ::4].reshape(-1, 3).astype(np.float32)
+    grey_world = (sample.mean() + 1) / (sample.mean(axis=0) + 1)
+    sample *= grey_world
+    standard = (np.arange(256)[:, None] * grey_world - sample.mean()) / (sample.std() + 4)
+    return standard.clip(-INPUT_LIMIT, INPUT_LIMIT)
+
+
 class Backbone:
-    def __init__(self) -> None:
-        self._network = open_model("place_backbone")
+    def __init__(self, model: str | bytes = "place_backbone") -> None:
+        """A site's fine-tuned network takes the same input, and its `features` are its poses."""
+        self._network = open_model(model)
         (self._input,), (self._output,) = self._network.get_input_details(), self._network.get_output_details()
 
     def features(self, pixels: NDArray[np.uint8], roll_rad: float = 0.0) -> NDArray[np.float32]:
         """Rows x columns x 96 features of a blue, green and red image, turned upright."""
         image = self.upright(pixels, roll_rad)[..., ::-1]
-        # Each image is standardised by itself, so that exposure and the lamps' colour drop out.
-        sample = image[::4, ::4].reshape(-1, 3).astype(np.float32)
-        grey_world = (sample.mean() + 1) / (sample.mean(axis=0) + 1)
-        sample *= grey_world
-        standard = (np.arange(256)[:, None] * grey_world - sample.mean()) / (sample.std() + 4)
         scale, zero = self._input["quantization"]
-        table = np.clip(np.rint(standard.clip(-INPUT_LIMIT, INPUT_LIMIT) / scale + zero), -128, 127).astype(np.int8)
+        table = np.clip(np.rint(standard_levels(image) / scale + zero), -128, 127).astype(np.int8)
         self._network.set_tensor(self._input["index"], cv2.LUT(np.ascontiguousarray(image), table[None])[None])
         self._network.invoke()
         scale, zero = self._output["quantization"]

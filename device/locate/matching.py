@@ -31,12 +31,15 @@ class Matches:
     points: Array
     descriptors: NDArray[np.float32]  # the points'
     likeness: Array
+    rows: NDArray[np.int64]  # of the corners, among all of the frame's
 
     def __len__(self) -> int:
         return len(self.corners)
 
     def __getitem__(self, rows: NDArray[np.bool_]) -> "Matches":
-        return Matches(self.corners[rows], self.points[rows], self.descriptors[rows], self.likeness[rows])
+        return Matches(
+            self.corners[rows], self.points[rows], self.descriptors[rows], self.likeness[rows], self.rows[rows]
+        )
 
 
 def match_anywhere(corners: Array, descriptors: NDArray[np.float32], landmarks: Landmarks) -> Matches:
@@ -61,15 +64,18 @@ def match_near(
 
 def distinctness(corners: Array, descriptors: NDArray[np.float32], matches: Matches) -> Array:
     """From 0 to 1 for each match: how much better its point fits its corner than any corner elsewhere."""
-    elsewhere = _best_elsewhere(corners, matches.corners, matches.descriptors @ descriptors.T)
-    return np.log((1.02 - elsewhere) / (1.02 - matches.likeness)).clip(0, 1)
+    return advantage(matches.likeness, _best_elsewhere(corners, matches.corners, matches.descriptors @ descriptors.T))
+
+
+def advantage(likeness: Array, runner_up: Array) -> Array:
+    return np.log((1.02 - runner_up) / (1.02 - likeness)).clip(0, 1)
 
 
 def _one_for_each_corner(corners: Array, landmarks: Landmarks, chosen: NDArray[np.int64], best: Array) -> Matches:
     kept = np.flatnonzero(best)
     kept = kept[np.argsort(-best[kept], kind="stable")]
     kept = kept[np.sort(np.unique(chosen[kept], return_index=True)[1])]
-    return Matches(corners[chosen[kept]], landmarks.points[kept], landmarks.descriptors[kept], best[kept])
+    return Matches(corners[chosen[kept]], landmarks.points[kept], landmarks.descriptors[kept], best[kept], chosen[kept])
 
 
 @njit(cache=True)

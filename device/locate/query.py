@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from device.geometry import Array, Transform, invert, separation
 from device.locate.descriptors import histograms, shorten
-from device.locate.matching import Landmarks, Matches, distinctness, match_anywhere, match_near
+from device.locate.matching import Landmarks, Matches, match_anywhere, match_near
 from device.locate.pnp import mark_agreeing, sample_consensus
 from device.locate.refine import Solution, refine
 from device.locate.sight import Sight, View
@@ -55,21 +55,17 @@ class Query:
                 break
         return solution, matches[solution.inliers]
 
-    def distinct_spots(self, inliers: Matches) -> float:
-        """How many separate patches of the image hold a match that would have been found without knowing the pose.
-
-        A tile's corner that resembles every other counts for nothing, and one mark found at three scales counts once.
-        """
-        weights = distinctness(self.corners, self.descriptors, inliers)
-        order = np.argsort(-weights, kind="stable")
-        firsts = np.unique(np.floor(inliers.corners[order, :2] / SPOT_RAD) @ (1, 4096), return_index=True)[1]
-        return float(weights[order[firsts]].sum())
-
 
 def describe(sight: Sight, roll_rad: float, basis: NDArray[np.float32], up_in_camera: Array | None = None) -> Query:
     order = np.argsort(sight.corners[:, 0], kind="stable")
     descriptors = shorten(histograms(sight.levels, roll_rad), basis)
     return Query(sight.corners[order], descriptors[order], sight.view, up_in_camera)
+
+
+def firsts_of_spots(corners: Array, weights: Array) -> NDArray[np.intp]:
+    """The weightiest corner in each small patch of the image, so that one mark found at three scales counts once."""
+    order = np.argsort(-weights, kind="stable")
+    return order[np.unique(np.floor(corners[order, :2] / SPOT_RAD) @ (1, 4096), return_index=True)[1]]
 
 
 def agreeing(matches: Matches, camera_from_site: Transform) -> NDArray[np.bool_]:

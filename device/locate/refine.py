@@ -23,6 +23,7 @@ class Solution:
     inliers: NDArray[np.bool_]
     sigma_m: float  # along the worst axis, were the matches' errors independent
     sigma_rad: float
+    information: Array  # the inverse covariance of a shift and then a turn, in the camera's frame
 
 
 def refine(corners: Array, points: Array, camera_from_site: Transform) -> Solution:
@@ -30,13 +31,14 @@ def refine(corners: Array, points: Array, camera_from_site: Transform) -> Soluti
     squared_sigmas = np.empty(len(corners))
     for softness in (4.0, 2.0, 1.5, 1.5):
         normal = _normal_equations(corners, points, camera_from_site, softness, squared_sigmas)
-        covariance = np.linalg.inv(normal[:6, :6] + _DAMPING)
+        information = normal[:6, :6] + _DAMPING
+        covariance = np.linalg.inv(information)
         step = covariance @ normal[:6, 6]
         camera_from_site = rigid(cv2.Rodrigues(step[3:])[0], step[:3]) @ camera_from_site
     # Callers feed one answer into the next guess, which would let rounding errors grow.
     camera_from_site[:3, :3] = cv2.Rodrigues(cv2.Rodrigues(camera_from_site[:3, :3])[0])[0]
     sigma_m, sigma_rad = np.sqrt(np.linalg.eigvalsh([covariance[:3, :3], covariance[3:, 3:]])[:, -1])
-    return Solution(camera_from_site, squared_sigmas < INLIER_SIGMAS**2, float(sigma_m), float(sigma_rad))
+    return Solution(camera_from_site, squared_sigmas < INLIER_SIGMAS**2, float(sigma_m), float(sigma_rad), information)
 
 
 @njit(cache=True, error_model="numpy")

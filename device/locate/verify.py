@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from device.geometry import Array, Transform
 from device.locate.pnp import moved
-from device.locate.sight import View
+from device.locate.sight import VIEW_HEIGHT, VIEW_WIDTH, View
 
 BLOCK_PX = 8
 BUSY_VARIANCE = 50.0  # grey levels squared; a block with less than this counts for less than half
@@ -25,6 +25,13 @@ class Agreement:
     hidden: float  # something new stands in front of the site's surface, which proves little
     missing: float  # the camera sees through the site's surface
     likeness: float  # the correlation of the images, block by block, wherever either shows anything
+    surveyed: Array  # for each block of the live view, the share of it that the keyframes saw
+
+    def credit(self, most_missing: float, most_hidden: float) -> float:
+        """From 1, for depth that fits or is absent, to 0 when these shares of the compared surfaces do not fit."""
+        missing = self.missing / (self.agreeing + self.missing + 0.02)
+        hidden = self.hidden / (self.agreeing + self.hidden + 0.02)
+        return max(0.0, 1 - missing / most_missing) * max(0.0, 1 - (hidden / most_hidden) ** 2)
 
 
 def compare(live: View, keyframes: Iterable[tuple[View, Transform]]) -> Agreement:
@@ -39,7 +46,14 @@ def compare(live: View, keyframes: Iterable[tuple[View, Transform]]) -> Agreemen
         blocks.append(_overlay(warped, theirs, live.depth_mm, nearest_mm, ours, verdicts))
     shares = np.bincount(verdicts.ravel(), minlength=5) / verdicts.size
     likeness = _likeness(np.concatenate(blocks).reshape(-1, 6))
-    return Agreement(float(shares[AGREES]), float(shares[HIDDEN]), float(shares[MISSING]), likeness)
+    surveyed = (verdicts != UNSEEN).reshape(VIEW_HEIGHT // BLOCK_PX, BLOCK_PX, -1, BLOCK_PX).mean(axis=(1, 3))
+    return Agreement(float(shares[AGREES]), float(shares[HIDDEN]), float(shares[MISSING]), likeness, surveyed)
+
+
+def blocks_of(corners: Array, live: View) -> NDArray[np.intp]:
+    """The block of the view, counted along its rows, that each corner lies in."""
+    at = (corners[:, :2] * live.optics[:2] + live.optics[2:]).clip(0, (VIEW_WIDTH - 1, VIEW_HEIGHT - 1))
+    return (at // BLOCK_PX).astype(np.intp) @ np.array([1, VIEW_WIDTH // BLOCK_PX])
 
 
 def _detail(grey: NDArray[np.uint8], zoom: float) -> NDArray[np.uint8]:

@@ -1,6 +1,8 @@
 """What a site looks like: keyframes, their 3D points and small views, and the regressor. Arrays only."""
 
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
+from device.locate.tuned import Tuned, load_tuned
 from firmware_bridge.errors import InputError
 
 FILE_NAME = "visual.npz"
@@ -50,6 +53,7 @@ class VisualMap:
     regressor: Regressor
     basis: NDArray[np.float32]  # shortens a gradient histogram to a descriptor; the last row is an offset
     least_evidence: float  # what a fix needs here; more where places look alike
+    tuned: Tuned | None = None
 
     @property
     def keyframe_count(self) -> int:
@@ -64,13 +68,20 @@ def save_visual_map(visual: VisualMap, folder: Path) -> None:
 
 
 def load_visual_map(folder: Path) -> VisualMap:
+    with opened(folder) as arrays:
+        keyframes, points, regressor = (part_of(kind, arrays) for kind in (Keyframes, Points, Regressor))
+        least_evidence = float(arrays["least_evidence"])
+        return VisualMap(keyframes, points, regressor, arrays["basis"], least_evidence, load_tuned(folder))
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator[Any]:
     try:
         with np.load(folder / FILE_NAME) as arrays:
-            keyframes, points, regressor = (_part(kind, arrays) for kind in (Keyframes, Points, Regressor))
-            return VisualMap(keyframes, points, regressor, arrays["basis"], float(arrays["least_evidence"]))
+            yield arrays
     except (BadZipFile, EOFError, FileNotFoundError, KeyError, ValueError, zlib.error):
         raise InputError(f"{folder / FILE_NAME} is missing or damaged; copy the site again, or rebuild it") from None
 
 
-def _part(kind: Any, arrays: Any) -> Any:
+def part_of(kind: Any, arrays: Any) -> Any:
     return kind(*(arrays[field.name] for field in fields(kind)))

@@ -1,8 +1,21 @@
 """What odometry tells the other stages."""
 
+import math
 from dataclasses import dataclass
 
 from device.geometry import Array, Transform
+
+
+@dataclass(frozen=True, slots=True)
+class Ride:
+    """In a lift. By default, of unknown height."""
+
+    end_ns: int
+    rise_m: float = 0.0
+    sigma_m: float = math.inf
+
+    def allows(self, rise_m: float) -> bool:
+        return abs(rise_m - self.rise_m) < 3.5 * self.sigma_m
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +33,9 @@ class Motion:
     tilt_sigma_rad: float = 0.0  # wide when neither the IMU nor a level surface shows which way is up
     cuts: int = 0  # how often the view has changed at a stroke with no motion to explain it
     heading_sigma_rad: float = 0.0  # of the body against the camera: wide on a headset, standing or turning
+    is_inertial: bool = True  # False with no body IMU, which alone feels a lift
+    riding: bool = False  # in a lift that is moving, and odom with it
+    last_ride: Ride | None = None
 
     @property
     def position(self) -> Array:

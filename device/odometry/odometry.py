@@ -11,6 +11,7 @@ from device.odometry.footing import Footing
 from device.odometry.heading import Heading
 from device.odometry.inertial import Samples
 from device.odometry.level import USUAL_UP, find_up
+from device.odometry.lift import HEIGHT, Lift
 from device.odometry.motion import Motion
 from device.odometry.pace import hold_still, is_still, keep_pace
 from device.odometry.sight import UNKNOWN_TILT_RAD, Sight
@@ -33,7 +34,7 @@ FOOTLESS_DISTRUST = 2.0  # so does the error of a speed that is guessed from the
 
 class Odometry:
     def __init__(self, settings: Settings) -> None:
-        self._samples, self._sight, self._footing = Samples(), Sight(), Footing()
+        self._samples, self._sight, self._footing, self._lift = Samples(), Sight(), Footing(), Lift()
         self._mount, self._easing, self._steering = settings.mount, Easing(), Steering(settings.mount)
         self._heading: Heading | None = None
         self._filter: Filter | None = None
@@ -110,7 +111,9 @@ class Odometry:
         if t_ns <= filter_.t_ns:
             return
         span_s, was_inertial = (t_ns - filter_.t_ns) / SECOND_NS, filter_.inertial
+        height_m = filter_.state[HEIGHT]
         filter_.advance(t_ns, self._samples)
+        self._lift.update(filter_, self._samples, span_s, height_m)
         returned = filter_.inertial and not was_inertial and filter_.tilt_sigma_rad > UNKNOWN_TILT_RAD
         if returned and (up := self._felt_up(t_ns)) is not None:
             filter_.level(up, 0.12)
@@ -161,4 +164,7 @@ class Odometry:
             filter_.tilt_sigma_rad,
             self._sight.cuts,
             heading.sigma_rad,
+            filter_.inertial,
+            self._lift.riding,
+            self._lift.last_ride,
         )

@@ -29,6 +29,8 @@ def run(options: argparse.Namespace) -> None:
     check_output(options.output)
     _spare_inputs(options.output, options.site, options.sequence)
     site, shots = load_site(options.site), read_sequence(options.sequence)
+    if site.visual is None:
+        raise InputError(f"{options.site} has rooms and no map, so it gives no poses; use `handrail rooms label`")
     if not any(shot.colour_path for shot in shots):
         raise InputError(f"{options.sequence} has no colour images, which locating needs; list them in rgb.txt")
     locate = Locator(site.visual).sure_pose if options.each else Walk(site.visual).update
