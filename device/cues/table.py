@@ -70,6 +70,7 @@ TABLE: dict[str, Row] = {
     "position_unknown": Row(
         FAULT, "I do not recognise this place. Walk on with your cane, and I will keep looking.", "fault", 10
     ),
+    "lining_up": Row(FAULT, "I do not recognise this place. Taps will face you to open floor.", "fault", 10),
     "walk_by_cane": Row(FAULT, "Walk on with your cane.", "fault", 10),
     "hemmed_in": Row(
         FAULT, "I have no clear way from this spot. Walk on with your cane until I say stop.", "fault", 10

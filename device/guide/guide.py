@@ -58,6 +58,10 @@ class Guide:
         return self._crossing is not None and not self._crossing.is_abandoned
 
     @property
+    def slope(self) -> float:
+        return self._trail.slope
+
+    @property
     def is_retracing(self) -> bool:
         return self._way_back is not None
 

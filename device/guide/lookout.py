@@ -17,6 +17,7 @@ from firmware_bridge.camera import DepthImage
 from firmware_bridge.readings import SECOND_NS
 
 STOPPING_RANGE_M = 4.0  # a shorter warning range delays notices, and never a stop
+LONGEST_DESCENT_M = 0.5  # that is counted on, since the flight may end
 LATE_FRAME_NS = 3 * SECOND_NS // 20
 PASSABLE_STOPS = ("head_stop", "body_stop", "ground_stop")
 
@@ -62,10 +63,18 @@ class Lookout:
             guide.whereabouts.expects,
             guide.is_crossing,
         )
-        cues = self._warnings.update(motion, self.hazards(motion, motion.heading_rad), situation)
+        hazards = self.hazards(motion, motion.heading_rad)
+        if hazards and (slope := guide.slope) < 0:
+            hazards = [hazard for hazard in hazards if not self._is_passed_under(hazard, slope)]
+        cues = self._warnings.update(motion, hazards, situation)
         if guide.remaining_m is None and not guide.is_crossing and any(cue.kind in PASSABLE_STOPS for cue in cues):
             cues += way_round(motion, self.detector.ground_plan(), partial(self.hazards, motion))
         return cues
+
+    def _is_passed_under(self, hazard: Hazard, slope: float) -> bool:
+        """On the way down, the ceiling below and the flight above are at the level of the head, but not when met."""
+        sunk_m = min(-slope * hazard.distance_m, LONGEST_DESCENT_M)
+        return hazard.kind == "stairs_up" or (hazard.kind == "head" and hazard.bottom_m + sunk_m > self._way.headroom_m)
 
     def _is_mapped_floor(self, motion: Motion) -> bool:
         here = self._guide.whereabouts

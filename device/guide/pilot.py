@@ -37,6 +37,7 @@ LONG_STEPS = 1.45  # times what is taught
 SLOW_M_S = 0.6
 CORNER_HUSH_S = 0.7
 REMINDER_NS = 4 * SECOND_NS
+KNOWN_HEADING_RAD, HEADING_WAIT_NS = math.radians(8), 4 * SECOND_NS
 MOST_REPEATS = 2  # of a stop; whoever walks on after that means to
 SPOKEN_LEG_M = 15.0  # a shorter one is soon followed by the news of its turn
 
@@ -120,6 +121,8 @@ class Pilot:
         """Turn a standing wearer this way. None once they face it."""
         if self.phase is Phase.TURNING and self._turn:
             return self._watch_turn(wearer, self._turn)
+        if self._awaits_heading(wearer):
+            return []
         return self._correct(wearer, wrap_angle(heading_rad - wearer.heading_rad), 15)
 
     def nudge(self, wearer: Wearer, error_rad: float) -> list[Cue]:
@@ -138,6 +141,8 @@ class Pilot:
             return self._watch_turn(wearer, self._turn)
         if not self.is_ready(wearer):
             return self.settle(wearer)
+        if self._awaits_heading(wearer) and is_narrow(wearer.position, route, terrain, 2.0):
+            return []
         return self._line_up(wearer, route, terrain) if self._prompting.allows(wearer) else []
 
     def _line_up(self, wearer: Wearer, route: Route, terrain: Terrain) -> list[Cue]:
@@ -261,6 +266,11 @@ class Pilot:
         if grazes(straight_on(wearer, reach_m - 0.1), terrain, TOUCH_M):
             return True
         return any(grazes(course, terrain) for course in self._steering.courses(wearer, reach_m))
+
+    def _awaits_heading(self, wearer: Wearer) -> bool:
+        """Under a headset, the way that the body faces is known only once the feet have rested."""
+        asked_ns = max(self._settled_ns, self._moved_ns)
+        return wearer.heading_sigma_rad > KNOWN_HEADING_RAD and wearer.t_ns < asked_ns + HEADING_WAIT_NS
 
     def _may_buzz(self, wearer: Wearer) -> bool:
         return wearer.t_ns >= self._motors_free_ns and not self._steering.is_waiting(wearer.t_ns)

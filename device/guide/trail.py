@@ -44,10 +44,15 @@ class Trail:
         self.origin: Place | None = None  # on the site, if it knew where the trail began
 
     @property
+    def slope(self) -> float:
+        """Of the last metre, if that went steadily up or down, more steeply than any ramp; otherwise 0."""
+        falls_m = np.diff([crumb.position[2] for crumb in islice(reversed(self._crumbs), 4)])
+        is_steady = len(falls_m) == 3 and max(falls_m.min(), -falls_m.max()) > STEP_M / 2
+        return -float(falls_m.mean()) / SPACING_M if is_steady else 0.0
+
+    @property
     def is_climbing(self) -> bool:
-        """The last metre went steadily up or down, more steeply than any ramp."""
-        rises_m = np.diff([crumb.position[2] for crumb in islice(reversed(self._crumbs), 4)])
-        return len(rises_m) == 3 and bool(max(rises_m.min(), -rises_m.max()) > STEP_M / 2)
+        return self.slope != 0
 
     @property
     def level_m(self) -> float:

@@ -95,8 +95,9 @@ def test_a_wearer_who_is_lost_in_a_corridor_is_told_so_and_kept_to_open_floor_wi
     walk = set_out(site, seed)
     walk.is_sure = False
     given = walk.run(60)
-    assert given[:3] == ["look_around", "stop", "position_unknown"]
-    assert set(given) <= {"look_around", "stop", "position_unknown", "walk_by_cane", "bear"}
+    assert given[:2] == ["look_around", "stop"]
+    assert walk.cues[3].text.startswith("I do not recognise this place.")
+    assert set(given) <= {"look_around", "stop", "position_unknown", "lining_up", "walk_by_cane", "bear"}
     assert walk.walker.distance_m > 6
     assert not walk.walker.bumps
     assert not walk.walker.has_fallen
