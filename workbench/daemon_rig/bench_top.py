@@ -57,7 +57,7 @@ class BenchTop(Driver):
                 env={**os.environ, **threads, **self.headset.environment, **environment},
                 pass_fds=descriptors,
                 stderr=journal,
-                start_new_session=True,
+                process_group=0,
             )
 
     @property

@@ -53,7 +53,7 @@ def held(pids: Iterable[int]) -> Held:
             anonymous += _anonymous_bytes(pid)
             for file, numbers in _file_pages(pid):
                 pages[file].append(numbers)
-    mapped = sum(np.count_nonzero(np.bincount(np.concatenate(numbers))) for numbers in pages.values())
+    mapped = sum(int(np.count_nonzero(np.bincount(np.concatenate(numbers)))) for numbers in pages.values())
     return Held((anonymous + mapped * mmap.PAGESIZE) / 1e6, anonymous / 1e6)
 
 
