@@ -54,10 +54,10 @@ def read_sequence(folder: Path) -> list[Shot]:
     """A shot for each colour image, or for each depth image where there is no colour, in time order."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder; give a sequence in the TUM RGB-D layout")
-    colours, depths = dict(_listing(folder / "rgb.txt")), dict(_listing(folder / "depth.txt"))
+    colours, depths = dict(listing(folder / "rgb.txt")), dict(listing(folder / "depth.txt"))
     if not colours and not depths:
         raise InputError(f"{folder} lists no images; it needs an rgb.txt or a depth.txt with 'time file' lines")
-    camera, trajectory = _read_camera(folder / "camera.txt"), folder / "groundtruth.txt"
+    camera, trajectory = read_camera(folder / "camera.txt"), folder / "groundtruth.txt"
     depth_near, pose_near = _Nearest(depths), _Nearest(tum.read_trajectory(trajectory) if trajectory.exists() else {})
     return [Shot(t, camera, colours.get(t), depth_near.at(t), pose_near.at(t)) for t in sorted(colours or depths)]
 
@@ -76,7 +76,7 @@ def read_depth(path: Path, intrinsics: Intrinsics, units_per_m: float) -> DepthI
     return DepthImage(intrinsics, np.where(millimetres < 2**16, millimetres, 0).astype(np.uint16))
 
 
-def _listing(path: Path) -> Iterator[tuple[int, Path]]:
+def listing(path: Path) -> Iterator[tuple[int, Path]]:
     earlier: dict[int, str] = {}
     for where, t_ns, name in tum.stamped_rows(path) if path.exists() else ():
         image = path.parent / name.replace("\\", "/")
@@ -87,7 +87,7 @@ def _listing(path: Path) -> Iterator[tuple[int, Path]]:
         yield t_ns, image
 
 
-def _read_camera(path: Path) -> SequenceCamera:
+def read_camera(path: Path) -> SequenceCamera:
     lines = list(tum.rows(path)) if path.exists() else []
     if len(lines) != 1:
         raise InputError(f"{path} must exist and hold one line: {CAMERA_FIELDS}")

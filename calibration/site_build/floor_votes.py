@@ -24,16 +24,8 @@ class FloorVotes:
 
     def __init__(self, level: Level, cameras: Array) -> None:
         """`cameras` are the positions that the views will come from."""
-        margin_m = 1.5 * RANGE_M
-        origin_m = np.floor((cameras[:, :2].min(axis=0) - margin_m) / CELL_M) * CELL_M
-        size_m = cameras[:, :2].max(axis=0) + margin_m - origin_m
-        if size_m.prod() > LARGEST_FLOOR_M2:
-            raise InputError(
-                f"the poses span {size_m[0]:.0f} x {size_m[1]:.0f} m, over the limit of {LARGEST_FLOOR_M2:,} m² a "
-                "floor; check that they are in metres, or split the survey"
-            )
-        shape = tuple(np.ceil(size_m / CELL_M / BLOCK_CELLS).astype(int) * BLOCK_CELLS)
-        self.grid = Grid(origin_m, CELL_M, np.zeros(shape, np.uint8))
+        self.grid = grid_around(cameras)
+        shape = self.grid.cells.shape
         self.height_m = _floor_heights(level, self.grid)
         self.floor, self.lower = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         self.lower_views = np.zeros(shape, np.float32)
@@ -43,6 +35,20 @@ class FloorVotes:
         tallies, to_camera = (self.height_m, self.floor, self.lower, self.lower_views), invert(view.world_from_camera)
         eye_m = view.world_from_camera[2, 3]
         _vote(*tallies, self.grid.origin_m, low, high, view.millimetres, view.optics, to_camera, eye_m)
+
+
+def grid_around(cameras: Array) -> Grid:
+    """Unknown cells, as far as any of the cameras can see."""
+    margin_m = 1.5 * RANGE_M
+    origin_m = np.floor((cameras[:, :2].min(axis=0) - margin_m) / CELL_M) * CELL_M
+    size_m = cameras[:, :2].max(axis=0) + margin_m - origin_m
+    if size_m.prod() > LARGEST_FLOOR_M2:
+        raise InputError(
+            f"the poses span {size_m[0]:.0f} x {size_m[1]:.0f} m, over the limit of {LARGEST_FLOOR_M2:,} m² a "
+            "floor; check that they are in metres, or split the survey"
+        )
+    shape = tuple(np.ceil(size_m / CELL_M / BLOCK_CELLS).astype(int) * BLOCK_CELLS)
+    return Grid(origin_m, CELL_M, np.zeros(shape, np.uint8))
 
 
 def _floor_heights(level: Level, grid: Grid) -> NDArray[np.float32]:

@@ -39,7 +39,7 @@ class Level:
 def find_levels(views: Iterable[View], poses: Array) -> tuple[Transform, list[Level]]:
     """`site_from_source`, a pure rotation that makes z up, and the floors from the lowest. A few views are enough."""
     top_of_image = -poses[:, :3, 1].mean(axis=0)
-    patches = Patches(*(np.concatenate(part) for part in zip(_no_patches(), *map(_patches, views), strict=True)))
+    patches = _gathered(views)
     up, measured = _commonest_normal(patches.normals, top_of_image / max(np.linalg.norm(top_of_image), 1e-9))
     ground = _ground(patches, up)
     if len(ground):
@@ -50,6 +50,34 @@ def find_levels(views: Iterable[View], poses: Array) -> tuple[Transform, list[Le
     ground = apply(site_from_source, ground)
     levels = [Level(round(_mode(storey[:, 2]), 3), storey) for storey in _storeys(ground, np.array([0.0, 0.0, 1.0]))]
     return site_from_source, sorted(levels, key=lambda level: level.height_m)
+
+
+def carried_height(views: Iterable[View], up: Array) -> float | None:
+    """How far the deepest well-seen level layer lies below the cameras, in any units in which a room is a few wide."""
+    patches = _gathered(views)
+    below = ((patches.cameras - patches.points) @ up)[patches.normals @ up > LEVEL_COSINE]
+    logs = np.log(below[below > 0.1])
+    counts, edges = np.histogram(logs, np.arange(-2.3, 1.5, 0.02))
+    peak = _deepest_peak(counts)
+    return None if peak is None else float(np.exp(np.median(logs[np.abs(logs - edges[peak]) < 0.1])))
+
+
+def upright_near(up: Array, tolerance_deg: float) -> Array:
+    """The rotation that makes `up` z; or the source's own axis, if that is within the tolerance."""
+    return _upright(_snap(up, np.empty((0, 3)), tolerance_deg))
+
+
+def storey_heights(heights_m: Array) -> list[float]:
+    """The commonest heights that are a storey apart, from the lowest."""
+    found = []
+    while len(heights_m):
+        found.append(_mode(heights_m))
+        heights_m = heights_m[np.abs(heights_m - found[-1]) > STOREY_M]
+    return sorted(found)
+
+
+def _gathered(views: Iterable[View]) -> Patches:
+    return Patches(*(np.concatenate(part) for part in zip(_no_patches(), *map(_patches, views), strict=True)))
 
 
 def _no_patches() -> tuple[Array, Array, Array]:
@@ -99,12 +127,16 @@ def _ground(patches: Patches, up: Array) -> Array:
     below_m = (patches.cameras - patches.points) @ up
     level = patches.normals @ up > LEVEL_COSINE
     counts, edges = np.histogram(below_m[level], np.arange(*CAMERA_HEIGHTS_M, 0.02))
+    if (peak := _deepest_peak(counts)) is None:
+        return np.empty((0, 3))
+    return patches.points[level & (np.abs(below_m - edges[peak]) < 0.35)]
+
+
+def _deepest_peak(counts: Array) -> int | None:
     counts = 7 * uniform_filter1d(counts.astype(float), 7, mode="constant")
     peaks = (counts >= np.roll(counts, 1)) & (counts >= np.roll(counts, -1))
     strong = np.flatnonzero(peaks & (counts >= max(FEWEST_PATCHES, 0.3 * counts.max())))
-    if not len(strong):
-        return np.empty((0, 3))
-    return patches.points[level & (np.abs(below_m - edges[strong[-1]]) < 0.35)]
+    return int(strong[-1]) if len(strong) else None
 
 
 def _storeys(ground: Array, up: Array) -> list[Array]:

@@ -1,9 +1,11 @@
 """What the last build of a site was made from, and how it went. The editor pins frames from it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
+from calibration.sequence import Shot
 from calibration.site_build.work import work_folder
 
 FILE_NAME = "report.json"
@@ -12,7 +14,8 @@ FILE_NAME = "report.json"
 class FrameReport(msgspec.Struct, frozen=True):
     name: str  # as a pin names it
     image: str  # an absolute path
-    position: tuple[float, float, float]  # in the site's frame, or in its piece's own if that is not placed
+    position: tuple[float, float, float]  # in the site's frame; in an upright one of its own if not placed
+    forward: tuple[float, float, float]
 
 
 class PieceReport(msgspec.Struct, frozen=True):
@@ -24,13 +27,23 @@ class PieceReport(msgspec.Struct, frozen=True):
 
 
 class Report(msgspec.Struct, frozen=True):
-    sources: tuple[str, ...]
+    sources: tuple[str, ...] = ()
     pieces: tuple[PieceReport, ...] = ()
     notes: tuple[str, ...] = ()
     problems: tuple[str, ...] = ()  # each says what to redo; with none, the result is good enough
-    anchor: str = ""  # names what fixes the site's frame: edits made under another would be in the wrong place
+    anchors: tuple[str, ...] = ()  # what fixes the site's frame: edits made under another would be in the wrong place
     metres_per_unit: float | None = None
+    update: bool = False
     format: int = 1
+
+
+def piece_report(name: str, placed: bool, names: Sequence[str], shots: Sequence[Shot]) -> PieceReport:
+    frames = (
+        FrameReport(frame, str(shot.colour_path.absolute()), *map(tuple, pose[:3, [3, 2]].T.round(3).tolist()))
+        for frame, shot in zip(names, shots, strict=True)
+        if shot.colour_path and (pose := shot.world_from_camera) is not None
+    )
+    return PieceReport(name, placed, tuple(frames))
 
 
 def read_report(site_folder: Path) -> Report | None:

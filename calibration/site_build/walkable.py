@@ -39,7 +39,7 @@ def walkable_floor(votes: FloorVotes, surfaces: Array, paths: list[Array]) -> Gr
     cells = np.full(obstacle.shape, Cell.UNKNOWN, np.uint8)
     cells[free], cells[drop], cells[obstacle] = Cell.FREE, Cell.DROP, Cell.OBSTACLE
     cells[_stairs_up(top_m)] = Cell.STAIRS_UP
-    return _cropped(Grid(votes.grid.origin_m, CELL_M, cells))
+    return cropped(Grid(votes.grid.origin_m, CELL_M, cells))
 
 
 def _cells(length_m: float) -> int:
@@ -126,7 +126,7 @@ def _stairs_up(top_m: NDArray[np.float32]) -> Mask:
     return stairs
 
 
-def _cropped(grid: Grid) -> Grid:
+def cropped(grid: Grid) -> Grid:
     """Down to what is known, with a border of unknown cells."""
     known, border = np.argwhere(grid.cells), _cells(0.5)
     if not len(known):

@@ -49,7 +49,7 @@ class Work:
             (folder / DONE).touch()
         return folder
 
-    def tidy(self) -> None:
-        """Remove the steps that this build had no use for."""
-        for folder in set(self.folder.glob("step-*")) - self._used:
+    def tidy(self, also: str) -> None:
+        """Remove the steps that this build had no use for, and one that only an interrupted build would need."""
+        for folder in set(self.folder.glob("step-*")) - self._used | set(self.folder.glob(f"step-{also}-*")):
             shutil.rmtree(folder)

@@ -15,6 +15,7 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.readings import SECOND_NS
 
 SUFFIXES = (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".3gp", ".mts")
+CONTAINERS = "mov,matroska,avi,mpegts,gif"  # FFmpeg would also follow a playlist to other files and addresses
 LONGEST_VIDEO_S = 1800
 
 Pixels = NDArray[np.uint8]
@@ -22,7 +23,7 @@ Pixels = NDArray[np.uint8]
 
 def sharp_frames(video: Path, per_second: float) -> Iterator[tuple[int, Pixels]]:
     """The time and the pixels (blue, green, red) of the sharpest frame in each slot of time."""
-    for _, slot in groupby(_frames(video), lambda frame: int(frame[0] * per_second / SECOND_NS + 1e-3)):
+    for _, slot in groupby(all_frames(video), lambda frame: int(frame[0] * per_second / SECOND_NS + 1e-3)):
         yield max(slot, key=lambda frame: sharpness(frame[1]))
 
 
@@ -43,12 +44,11 @@ def clock_text(t_ns: int) -> str:
     return f"{minutes}:{tenths / 10:04.1f}"
 
 
-def _frames(video: Path) -> Iterator[tuple[int, Pixels]]:
+def all_frames(video: Path) -> Iterator[tuple[int, Pixels]]:
     import av
 
     try:
-        # An open file, so that FFmpeg takes no name for an address or a pattern.
-        with video.open("rb") as file, av.open(file, "r") as container:
+        with video.open("rb") as file, av.open(file, "r", options={"format_whitelist": CONTAINERS}) as container:
             if not container.streams.video:
                 raise InputError(f"{video} holds no picture; give the video itself")
             length_s = (container.duration or 0) / av.time_base
@@ -58,14 +58,14 @@ def _frames(video: Path) -> Iterator[tuple[int, Pixels]]:
                         raise InputError(f"{video} is over {LONGEST_VIDEO_S // 60} minutes long; cut it into parts")
                     bar.update(t_ns // SECOND_NS - bar.n)
                     yield t_ns, _upright(frame, float(container.streams.video[0].sample_aspect_ratio or 1), video)
-    except av.FFmpegError as error:
+    except (av.FFmpegError, OSError) as error:
         raise InputError(f"{video} is damaged or is not a video ({error.strerror}); copy it again") from None
 
 
 def _decoded(container: Any) -> Iterator[tuple[int, Any]]:
     """By each frame's own stamp: a phone lowers its frame rate in dim light."""
     stream, first_s, last_ns = container.streams.video[0], None, -1
-    stream.thread_count = 1
+    stream.codec_context.thread_count = 1
     for frame in container.decode(stream):
         if frame.time is not None:
             first_s = frame.time if first_s is None else first_s

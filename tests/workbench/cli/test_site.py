@@ -31,17 +31,21 @@ def test_a_survey_that_saw_no_floor_says_so(handrail, tmp_path):
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        ("walk.mp4", "only posed sequences"),
-        ("model", "COLMAP"),
-        ("unposed", "no pose"),
+        ("walk.mp4", "not a video"),
+        ("model", "holds no rgb.txt, COLMAP model"),
+        ("notes.pdf", "of no kind"),
+        ("scan.ply", "needs frames"),
+        ("late", "no pose"),
         ("colourless", "both colour and depth"),
         ("gone", "does not exist"),
     ],
 )
-def test_other_sources_are_refused_plainly(handrail, tmp_path, source, cause):
-    (tmp_path / "walk.mp4").touch()
+def test_unusable_sources_are_refused_plainly(handrail, tmp_path, source, cause):
+    for name in ("walk.mp4", "notes.pdf", "scan.ply"):
+        (tmp_path / name).touch()
     (tmp_path / "model/sparse").mkdir(parents=True)
-    (write_survey(tmp_path / "unposed", CORRIDOR, list(there_and_back())[:1]) / "groundtruth.txt").unlink()
+    late = write_survey(tmp_path / "late", CORRIDOR, list(there_and_back())[:1])
+    (late / "groundtruth.txt").write_text("5 0 0 0 0 0 0 1")
     write_survey(tmp_path / "colourless", CORRIDOR, list(there_and_back())[:1])
     refused = handrail("site", "build", tmp_path / source, "-o", tmp_path / "site")
     assert (refused.status, refused.err.count("\n")) == (2, 1)
