@@ -168,12 +168,13 @@ class Journey:
         self._shut_door, self._no_way_since_ns = None, self._no_way_since_ns or wearer.t_ns
         if wearer.t_ns - self._no_way_since_ns < BLOCKED_NS:
             return []
-        is_hemmed_in = self.terrain.clearance_at(wearer.position) < SQUEEZE_M
-        kind = (
-            "hemmed_in"
-            if is_hemmed_in and not self.terrain.has_drop_near(wearer.position)
-            else "blocked"
-            if is_mapped
-            else "no_route"
-        )
+        kind = "blocked" if is_mapped else "no_route"
+        if self.terrain.clearance_at(wearer.position) < SQUEEZE_M and not self._risks_a_drop(wearer):
+            kind = "hemmed_in"
         return self._wait(make_cue(kind, wearer.t_ns, place=self._place.name))
+
+    def _risks_a_drop(self, wearer: Wearer) -> bool:
+        """One is near, and the wearer is not plainly walking away from it, as at the top of the stairs."""
+        room_m = self.terrain.clearance_at(straight_on(wearer, 1.0))
+        is_leaving = room_m[0] > 0 and (np.diff(room_m[::4]) >= 0).all() and room_m[-1] > ROOM_WANTED_M
+        return self.terrain.has_drop_near(wearer.position) and not is_leaving

@@ -32,6 +32,7 @@ CREPT_M, BRINK_M = 0.25, 0.8
 FLOOR_UNSEEN_S, MAPPED_FLOOR_UNSEEN_S, FLOOR_REARM_NS = 0.4, 1.5, 30 * SECOND_NS
 FLOOR_IN_SIGHT_M = 2.9  # further off, sound floor gives few readings
 FAMILIES = {"drop": "drop", "head": "head"}  # the other kinds turn into one another as more of a thing is seen
+FELT_FOR = ("body", "ground", "stairs_up")  # walls, treads and doors, on the way through stairs or a lift
 STEPS = ("drop", "stairs_up")
 WAY_ROUND_M = 1.8
 
@@ -116,7 +117,7 @@ class Warnings:
         is_drop, speed = hazard.kind == "drop", motion.speed_m_s
         is_moving, is_steady = speed >= STANDING_M_S, motion.t_ns - self._steady_ns >= STEADY_NS
         gap_m = hazard.distance_m - (DROP_MARGIN_M if is_drop else MARGIN_M)
-        is_minded = situation.steered or (situation.by_touch and hazard.kind == "body")
+        is_minded = situation.steered or (situation.by_touch and hazard.kind in FELT_FOR)
         if is_drop or not is_minded:
             may_repeat = not (situation.on_stairs and hazard.kind in STEPS)
             if told is None or told.stopped is None or (may_repeat and _is_unheeded(told.stopped, motion)):

@@ -26,7 +26,7 @@ class Whereabouts:
         self.room: str | None = None  # by images alone while there is no `wearer`
         self.site_from_odom: Transform | None = None
         self.carries = 0  # how often the wearer has turned up elsewhere with no walk to explain it
-        self.was_on_steps = False  # when last sure
+        self.was_on_steps = self.is_between_floors = False  # when last sure
         self._last_sure: Transform | None = None
         self._cuts = 0
 
@@ -54,13 +54,14 @@ class Whereabouts:
             self.floor, self.terrain = floor, Terrain(floor.grid)
         self.wearer = wearer_in(motion, belief.site_from_odom)
         underfoot = floor.grid.sample(floor.grid.cells, self.wearer.position)
-        self.was_on_steps = abs(height_m - floor.height_m) > ON_THE_FLOOR_M or underfoot in (Cell.DROP, Cell.STAIRS_UP)
+        self.is_between_floors = abs(height_m - floor.height_m) > ON_THE_FLOOR_M
+        self.was_on_steps = self.is_between_floors or underfoot in (Cell.DROP, Cell.STAIRS_UP)
 
     def on_plan(self, motion: Motion) -> Wearer | None:
-        return None if self.site_from_odom is None else wearer_in(motion, self.site_from_odom)
+        return None if self.site_from_odom is None or self.is_between_floors else wearer_in(motion, self.site_from_odom)
 
     def observe(self, live: Grid, motion: Motion) -> None:
-        if self.terrain and self.site_from_odom is not None:
+        if self.terrain and self.site_from_odom is not None and not self.was_on_steps:  # a landing seems a wall there
             self.terrain.observe(live, self.site_from_odom, wearer_in(motion, self.site_from_odom).position)
 
     def forget_sightings(self) -> None:

@@ -46,8 +46,10 @@ class Passage:
 
     def _climb(self, line: list[tuple[float, float, float]], way: int) -> Moves:
         yield from self._go(complex(*line[0][:2]), FEELING_M_S)
+        self._walker.is_going_up = way > 0
         for (*_, from_m), (x, y, to_m) in pairwise(line):
             yield from self._go(complex(x, y), CLIMBING_M_S, to_m - from_m)
+        self._walker.is_going_up = False
         self._step_off(self._walker.floor + way)
 
     def _ride(self, lift: Lift) -> Moves:

@@ -42,6 +42,8 @@ def is_false_alert(cue: Cue, walker: Walker, truth: GroundTruth) -> bool:
         is_barrier = np.array([thing.name == "barrier tape" for thing in truth.owners])
         return not (np.abs(truth.solids.offsets(here))[is_barrier] < BARRIER_REACH_M).any()
     kind = cue.kind.removesuffix("_stop").removesuffix("_steered")
+    if kind == "stairs_up" and walker.is_going_up:
+        return False
     is_step = np.array([thing.name == "stairs up" for thing in truth.owners])
     heights = {"head": truth.tops_m > HEAD_ABOVE_M, "ground": truth.bottoms_m < GROUND_BELOW_M, "stairs_up": is_step}
     if kind not in (*heights, "body", "drop") and cue.kind != "floor_unseen_stop":

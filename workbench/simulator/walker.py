@@ -62,7 +62,7 @@ class Walker:
         self.traits, self._truth, self._rng = traits, truth, rng
         self.position, self.heading_rad, self.speed_m_s = position, heading_rad, 0.0
         self.distance_m, self.has_fallen = 0.0, False
-        self.floor, self.climbed_m = 0, 0.0
+        self.floor, self.climbed_m, self.is_going_up = 0, 0.0, False
         self.moves: Iterator[None] | None = None  # on stairs or in a lift, these take the place of every decision
         self.bumps: list[Bump] = []
         self._now_s = self._wary_until_s = self._paused_until_s = 0.0
