@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from device.fusion.placing import Placing
 from device.geometry import separation
-from device.locate.messages import Fix
+from device.locate.messages import Fix, Marks
 from device.odometry.motion import Motion, Ride
 
 MOST_RIVALS = 6
@@ -47,10 +47,17 @@ class Rival:
     fixes: int = 0
     verified: int = 0
     baseline_m: float = 0.0
-    marks: dict[tuple[int, ...], float] = field(default_factory=dict)
+    # Those of its best fix in each view, since a match grows no stronger for being repeated from one spot.
+    earlier_marks: Marks = field(default_factory=dict)
+    view_marks: Marks = field(default_factory=dict)
     vouched: bool = False  # it follows from a position that was sure, by a measured ride or a small slip
     contradictions: int = 0  # results in a row that showed only other places
     doubt: float = 0.0  # their points, of which weak ones count for little
+
+    @property
+    def marks(self) -> Marks:
+        earlier = self.earlier_marks
+        return {**earlier, **{cube: max(weight, earlier.get(cube, 0.0)) for cube, weight in self.view_marks.items()}}
 
     @property
     def proof(self) -> float:
@@ -64,7 +71,9 @@ class Rival:
 
     def count(self, fix: Fix, motion: Motion, view: int) -> None:
         if self.proof < AGAINST_A_RIDE:
-            self.marks |= {cube: max(weight, self.marks.get(cube, 0.0)) for cube, weight in fix.marks.items()}
+            if view != self.last_view:
+                self.earlier_marks, self.view_marks = self.marks, {}
+            self.view_marks = max(self.view_marks, fix.marks, key=lambda marks: sum(marks.values()))
         self.fixes, self.verified = self.fixes + 1, self.verified + fix.depth_verified
         self.baseline_m = max(self.baseline_m, math.dist(motion.position, self.first_seen.position))
         self.last_seen, self.last_view, self.contradictions, self.doubt = motion, view, 0, 0.0

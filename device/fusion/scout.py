@@ -50,7 +50,7 @@ class Scout:
         if not self._unvisited:
             return None
         folder = self._unvisited.pop(0)
-        with suppress(InputError):  # damaged, or a site of rooms alone
+        with suppress(InputError, OSError):  # damaged, or a site of rooms alone
             self._best = max(self._best, (self._visit(folder), folder), key=lambda tried: tried[0])
         if self._unvisited:
             return None

@@ -15,6 +15,7 @@ SILENT_NS = 500_000_000
 STANDING_S = 1.1  # longer than the stance of a slow walk
 LEVEL_RISE_M = 0.09  # half of a stair: less is the tracker's drift
 LONGEST_STRIDE_M = 2.5
+WALKING_M, STRIDE_NS = 0.35, 3 * SECOND_NS // 2
 SHUFFLE_M, SHUFFLE_RAD = 0.1, 0.2  # less says nothing of where the body is
 WIDEST_SIGMA_M = 0.5  # a stride that is a guess across a gap
 GATE = 20.0
@@ -56,6 +57,13 @@ class Footing:
 
     def standing(self, t_ns: int) -> bool:
         return (self.rested_s(t_ns) or 0.0) > STANDING_S
+
+    def walking(self, t_ns: int) -> bool:
+        """Rather than standing, or turning on the spot."""
+        then = next((state for state in reversed(self._recent) if state.t_ns < t_ns - STRIDE_NS), None)
+        if then is None or self.latest is None or not self.present(t_ns):
+            return False
+        return math.dist(then.position[:2], self.latest.position[:2]) > WALKING_M
 
     def correct(self, filter_: Filter) -> None:
         """Take in what the foot did up to the filter's time."""

@@ -113,7 +113,7 @@ class Odometry:
         span_s, was_inertial = (t_ns - filter_.t_ns) / SECOND_NS, filter_.inertial
         height_m = filter_.state[HEIGHT]
         filter_.advance(t_ns, self._samples)
-        self._lift.update(filter_, self._samples, span_s, height_m)
+        self._lift.update(filter_, self._samples, span_s, height_m, self._footing.walking(t_ns))
         returned = filter_.inertial and not was_inertial and filter_.tilt_sigma_rad > UNKNOWN_TILT_RAD
         if returned and (up := self._felt_up(t_ns)) is not None:
             filter_.level(up, 0.12)

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from firmware_bridge.errors import InputError
@@ -36,7 +37,7 @@ def run(options: argparse.Namespace) -> None:
     locate = Locator(site.visual).sure_pose if options.each else Walk(site.visual).update
     poses = []
     for shot in tqdm(shots, "Locating", unit="frame", disable=None, leave=False):
-        frame = shot.frame()
+        frame = shot.frame() if site.scaled else replace(shot.frame(), depth=None)  # its metres are a guess
         try:
             site_from_camera = locate(frame)
         except InputError as error:

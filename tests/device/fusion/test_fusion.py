@@ -22,11 +22,11 @@ FRAME_NS = 300_000_000
 class Wearer:
     """Walks along odom's x. Each fix comes back one frame late."""
 
-    def __init__(self):
-        self.fusion, self.requests, self.beliefs, self._result = Fusion(), [], [], None
+    def __init__(self, floors=(), landings=()):
+        self.fusion, self.requests, self.beliefs, self._result = Fusion(floors, landings), [], [], None
         self.motion = Motion(0, rigid(BODY_FROM_OPTICAL, (0, 0, 1.4)), 0.0, 0.0, 0.0, 0.0)
 
-    def go(self, seconds, *fitting, speed=0.0, verified=True, evidence=(30, 30), proposed=(), drift=0.003):
+    def go(self, seconds, *fitting, speed=0.0, verified=True, evidence=(30, 30), proposed=(), drift=0.003, unique=99):
         """`fitting` are the values of site_from_odom that the views fit. Gives the beliefs on the way."""
         first = len(self.beliefs)
         for _ in range(round(seconds * 1e9 / FRAME_NS)):
@@ -44,8 +44,12 @@ class Wearer:
             if request := self.fusion.request(CameraFrame(now.t_ns, COLOUR, None), now):
                 self.requests.append(request)
                 poses = [place @ now.odom_from_camera for place in fitting]
+                # Half of what a lone place shows is its own, and each metre shows something else.
+                seen = {(round(now.position[0]),): min(evidence[0] / 2, unique)} if len(poses) == 1 else {}
+                marks = seen if request.search else {}
                 fixes = [
-                    Fix(pose, 0.03, 0.005, 60, verified, worth) for pose, worth in zip(poses, evidence, strict=False)
+                    Fix(pose, 0.03, 0.005, 60, verified, worth, marks)
+                    for pose, worth in zip(poses, evidence, strict=False)
                 ]
                 found = tuple(fix for fix in fixes if request.search or _is_predicted(fix, request))
                 guesses = tuple(Guess(place @ now.odom_from_camera, 2.0, 0.5) for place in proposed)
@@ -99,6 +103,17 @@ def test_one_fix_is_never_sure_but_two_good_ones_are(wearer):
 def test_a_weak_match_needs_new_views_however_often_it_is_repeated(wearer):
     assert not ever_sure(wearer.go(60, HERE, evidence=[8]))
     assert sure_of(wearer.go(6, HERE, evidence=[8], speed=1)[-1], HERE)
+
+
+def test_a_strong_match_with_nothing_of_its_own_proves_nothing(wearer):
+    assert not ever_sure(wearer.go(20, TWIN, evidence=[45], unique=0, speed=1))
+
+
+def test_one_thing_seen_from_many_angles_counts_once(wearer):
+    for _ in range(9):
+        turned = wearer.motion.odom_from_camera @ rigid(BODY_FROM_OPTICAL.T @ about_z(0.5) @ BODY_FROM_OPTICAL)
+        wearer.motion = replace(wearer.motion, odom_from_camera=turned)
+        assert not ever_sure(wearer.go(0.9, TWIN, unique=8))
 
 
 def test_look_alike_places_stay_rivals_until_a_view_tells_them_apart(wearer):
