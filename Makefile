@@ -45,11 +45,13 @@ flash: setup ## build the foot pod's firmware, upload it and verify it
 calibrate: ## on the device: calibrate its sensors and motors; STEPS="lens motors" does only those
 	$(AS_ROOT) $(INSTALLED) calibrate $(STEPS)
 
-site: setup ## map a building: make site SOURCE=survey SITE=sites/library
-	$(HANDRAIL) site build "$(or $(SOURCE),$(error give SOURCE=FOLDER))" -o "$(or $(SITE),$(error give SITE=FOLDER))"
+site: setup ## map a building: make site SOURCE=survey SITE=sites/library [SOURCES="walks/*.mcap"] [PLAN=FILE] [OPTIONS=...]
+	$(HANDRAIL) site build $(if $(SOURCE),"$(SOURCE)") $(SOURCES) -o "$(or $(SITE),$(error give SITE=FOLDER))" \
+		$(if $(PLAN),--plan "$(PLAN)") $(OPTIONS)
 
-edit: setup ## open a site in the editor: make edit SITE=sites/library
-	$(HANDRAIL) site edit "$(or $(SITE),$(error give SITE=FOLDER))"
+edit: setup ## open a site in the editor: make edit SITE=sites/library [DRAFTS=1]
+	$(if $(DRAFTS),$(BIN)/pip install --quiet --no-compile torch==2.13.0 && $(BIN)/uv pip install --quiet --python .venv --editable '.[drafts]')
+	$(HANDRAIL) site edit "$(or $(SITE),$(error give SITE=FOLDER))" $(if $(DRAFTS),--drafts)
 
 check: setup ## say whether a site is good enough, and what to redo: make check SITE=sites/library [WALK=sequence]
 	$(HANDRAIL) site check "$(or $(SITE),$(error give SITE=FOLDER))" $(if $(WALK),"$(WALK)")

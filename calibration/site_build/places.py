@@ -116,7 +116,7 @@ def _header(source: str, lines: list[str], headers: Sequence[str]) -> tuple[int,
                 if any(header.count(column) > 1 for column in ("name", "floor", *"xyzt", *DETAILS)):
                     raise InputError(f"{source}, line {number} names a column twice; remove one")
                 return number, delimiter, header
-    raise InputError(f"{source} has no header; start it with the line {' or '.join(headers)}")
+    raise InputError(f"{source} has no header; start it with the line {' or '.join(headers[:2])}")
 
 
 def _position(row: Row, shots: Sequence[Shot]) -> Array:

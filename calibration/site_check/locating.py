@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import numpy as np
@@ -44,11 +44,10 @@ def attempt_all(site: Site, visual: VisualMap, shots: Sequence[Shot]) -> list[At
     """Poses, where the shots have them, are in the site's frame."""
     locator, attempts = Locator(visual), []
     for shot in tqdm(shots, "Locating", unit="frame", disable=None, leave=False):
-        truth = shot.world_from_camera
-        try:  # a device knows which way is up, and nothing else
-            fixes = locator.locate(
-                FixRequest(shot.frame(), up_in_camera=None if truth is None else truth[2, :3].copy())
-            )
+        # A device knows which way is up. True depth would contradict a site whose lengths are a guess.
+        truth, frame = shot.world_from_camera, (shot if site.scaled else replace(shot, depth_path=None)).frame()
+        try:
+            fixes = locator.locate(FixRequest(frame, up_in_camera=None if truth is None else truth[2, :3].copy()))
         except InputError as error:
             raise InputError(f"{shot.colour_path}: {error}") from None
         spot, has_answer = None if truth is None else spot_under(site, truth[:3, 3]), len(fixes.fixes) == 1

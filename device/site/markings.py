@@ -53,11 +53,11 @@ def _doorway(door: LineEntry, cell_m: float) -> list[Point]:
 
 def _inside(corners: np.ndarray, grid: Grid) -> np.ndarray:
     # Corners that were typed out of order still cover the area between them.
-    outline = cv2.convexHull(corners) if _crosses_itself(corners) else corners
+    outline = cv2.convexHull(corners) if crosses_itself(corners) else corners
     return cv2.fillPoly(np.zeros(grid.cells.shape, np.uint8), [outline], 1) > 0
 
 
-def _crosses_itself(corners: np.ndarray) -> bool:
+def crosses_itself(corners: np.ndarray) -> bool:
     """A simple outline turns through one whole circle; a bow tie through none."""
     sides = np.diff(corners @ (1, 1j), append=corners[:1] @ (1, 1j))
     sides = sides[sides != 0]

@@ -18,7 +18,7 @@ from device.site.model import Floor, Site
 from firmware_bridge.errors import InputError
 
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
-PROMPT = "Describe this room and its furniture in one short sentence."
+PROMPT = "Describe what is visible here in one short sentence."
 MOST_TOKENS = 48
 FARTHEST_M, BEST_M, BESIDE_M = 5.0, 2.0, 0.7
 IN_VIEW_RAD = math.radians(30)
@@ -49,7 +49,7 @@ class Drafter:
             import torch  # noqa: F401
             from transformers import AutoModelForImageTextToText, AutoProcessor
         except ModuleNotFoundError as error:
-            raise InputError(f'drafts need {error.name}; run `pip install ".[drafts]"` in a clone') from None
+            raise InputError(f"drafts need {error.name}; start the editor with `make edit SITE=... DRAFTS=1`") from None
         self._processor = _loaded(AutoProcessor, do_image_splitting=False)
         self._model = _loaded(AutoModelForImageTextToText, dtype="float32")
 

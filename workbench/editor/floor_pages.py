@@ -15,7 +15,6 @@ from workbench.editor.things import KINDS, changes_between, thing_from, things_i
 from workbench.report.plan import CELL_STYLES
 
 pages = Blueprint("floor", __name__)
-pages.add_app_template_global(list(CELL_STYLES.values()), "cell_styles")
 TABLE = f"<any({', '.join(KINDS)}):table>"
 
 
@@ -37,8 +36,8 @@ def overview(number: int) -> str:
     }
     weak = [one for one in appraisal.findings if any(spot.floor == floor.name for spot in one.spots)]
     share = covered_share(appraisal.covers[floor.name])
-    drawing = drawing_of(desk(), number, weak)
-    return render_template("floor.html", drawing=drawing, kinds=KINDS, listed=listed, weak=weak, share=share)
+    page = {"drawing": drawing_of(desk(), number, weak), "cell_styles": CELL_STYLES.values()}
+    return render_template("floor.html", **page, kinds=KINDS, listed=listed, weak=weak, share=share)
 
 
 @pages.get("/floors/<int:number>/words")

@@ -100,10 +100,21 @@ def change() -> Any:
         return frames(str(error)), 400
 
 
+@pages.post("/frames/build")
+def build() -> Any:
+    from calibration.site_build.pipeline import rebuild  # it needs the mapping extra, and nothing else here does
+
+    try:
+        outcome = "the build is not good enough yet" if rebuild(desk().folder).problems else "the build is good enough"
+    except InputError as error:
+        return frames(str(error)), 400
+    return desk().done(outcome, url_for(".frames"))
+
+
 def _save(what: str, pinning: Pinning, **changed: Any) -> Any:
     try:
         checked = msgspec.convert(msgspec.to_builtins(msgspec.structs.replace(pinning, **changed)), Pinning)
     except msgspec.ValidationError:
         raise InputError("that length is out of range; give metres, above 0 and up to 2000") from None
     write_pinning(desk().folder, checked)
-    return desk().done(f"{what}. Build the site again to use this", url_for(".frames"))
+    return desk().done(f"{what}. It is used at the next build", url_for(".frames"))

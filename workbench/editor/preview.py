@@ -23,6 +23,7 @@ from device.site.description import Point
 from device.site.model import Place, Site
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import SECOND_NS
+from workbench.report.transcript import vibration_name
 from workbench.simulator.listener import Listener
 from workbench.simulator.walker import Traits, Walker
 
@@ -35,7 +36,7 @@ STEADY = Traits(1.75, 0.9, 0.7, math.radians(70), math.radians(17), 1.0, 1.0, 0.
 
 @dataclass(slots=True)
 class Preview:
-    cues: list[Cue] = field(default_factory=list)  # those with words
+    cues: list[Cue] = field(default_factory=list)  # without the steering taps
     paths: dict[str, list[Point]] = field(default_factory=lambda: defaultdict(list))  # by floor
     arrived: bool = False
     distance_m: float = 0.0
@@ -113,4 +114,5 @@ class _Rehearsal:
     def _tell(self, cues: list[Cue]) -> None:
         for cue in (as_spoken(cue, self._settings.verbosity) for cue in cues):
             self._listener.offer(cue)
-            self._preview.cues += [cue] * bool(cue.text)
+            if cue.text or (cue.vibration and not vibration_name(cue).startswith("bear")):
+                self._preview.cues.append(cue)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from calibration.site_build.places import one_line
 from device.site.description import (
@@ -19,6 +20,7 @@ from device.site.description import (
     points_of,
     with_points,
 )
+from device.site.markings import crosses_itself
 from device.site.model import Floor, name_key
 from firmware_bridge.errors import InputError
 from workbench.editor.points import on_floor, points_text, read_number, read_points
@@ -128,6 +130,8 @@ def _entry(kind: Kind, values: Values, number: int, floor: Floor) -> Any:
     if not kind.fewest_points <= len(set(points)) <= len(points) <= kind.most_points:
         wanted = " to ".join(map(str, sorted({kind.fewest_points, kind.most_points})))
         raise InputError(f"{label}: give {wanted} {'point' if wanted == '1' else 'different points'}, one on each line")
+    if kind.has("corners_m") and crosses_itself(np.array(points)):
+        raise InputError(f"{label}: the outline crosses itself; give the corners in order")
     fields = {
         "floor": floor.name,
         "name": one_line(values.get("name", "")),

@@ -10,7 +10,7 @@ from calibration.sequence import read_sequence
 from calibration.visual.build import build_visual_map
 from device.geometry import about_z, rigid
 from device.grid import Cell
-from device.site.model import Place
+from device.site.model import Landing, Place, Room
 from device.site.store import load_site, save_site
 from firmware_bridge.errors import InputError
 from tests.site_surveys import CORRIDOR, made_up_site, there_and_back, write_survey
@@ -102,6 +102,25 @@ def test_landings_and_what_is_known_of_a_place_outlive_a_rebuild_in_another_fram
         ("floor 2", (0.5, 1), 0),
     ]
     assert back.places[-1].aliases == ("elevator",)
+
+
+def test_rooms_and_landings_that_a_build_finds_follow_it_until_they_are_edited(site, tmp_path):
+    def built(x_m):
+        floors = (*site.floors, replace(site.floors[0], name="floor 2", height_m=3.0))
+        joins = [(name, floor.name) for name in ("east", "west") for floor in floors]
+        landings = tuple(Landing(name, "stairs", floor, (x_m, 1), (3.0, 1), down_m=(3.0, 2)) for name, floor in joins)
+        room = Room("hall", "floor 1", ((np.float32(x_m), 0), (4, 0), (4, 2)))
+        return replace(site, floors=floors, landings=landings, rooms=(room,))
+
+    save_site(built(1.0), tmp_path)
+    edit(tmp_path, '"east"', '"main"')
+    save_site(built(1.5), tmp_path)
+    back = load_site(tmp_path)
+    assert {(one.name, one.wait_m[0], one.down_m) for one in back.landings} == {
+        ("main", 1, (3, 2)),
+        ("west", 1.5, (3, 2)),
+    }
+    assert (len(back.landings), back.rooms) == (4, built(1.5).rooms)
 
 
 def test_typed_glass_and_drops_are_on_the_grid(folder):

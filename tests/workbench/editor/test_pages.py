@@ -114,6 +114,7 @@ def test_a_stale_form_is_refused_and_comes_back_as_typed(technician, folder):
         ("Add a place", {"name": " ", "points_0": "1, 1"}, "give the place a name"),
         ("Add a place", {"name": "far", "points_0": "1200, 1"}, "is outside 'ground'"),
         ("Add a room", {"name": "hall", "points_0": "1, 1\n2, 2\n1, 1"}, "3 to 200 different points"),
+        ("Add a drop", {"points_0": "1, 1\n2, 2\n1, 2\n2, 1"}, "crosses itself"),
         ("Add a door", {"points_0": "1, 1\n5, 1"}, "4.00 m wide"),
         ("Add a pane of glass", {"points_0": "-3, 1\n-2, 1"}, "is outside"),
         ("Add a staircase or lift", {"name": "s", "kind": "lift", "points_0": "1, 1\n3, 1"}, "two floors or more"),
