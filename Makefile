@@ -46,8 +46,7 @@ calibrate: ## on the device: calibrate its sensors and motors; STEPS="lens motor
 	$(AS_ROOT) $(INSTALLED) calibrate $(STEPS)
 
 site: setup ## map a building: make site SOURCE=survey SITE=sites/library [SOURCES="walks/*.mcap"] [PLAN=FILE] [OPTIONS=...]
-	$(HANDRAIL) site build $(if $(SOURCE),"$(SOURCE)") $(SOURCES) -o "$(or $(SITE),$(error give SITE=FOLDER))" \
-		$(if $(PLAN),--plan "$(PLAN)") $(OPTIONS)
+	$(HANDRAIL) site build $(if $(SOURCE),"$(SOURCE)") $(SOURCES) -o "$(or $(SITE),$(error give SITE=FOLDER))" $(if $(PLAN),--plan "$(PLAN)") $(OPTIONS)
 
 edit: setup ## open a site in the editor: make edit SITE=sites/library [DRAFTS=1]
 	$(if $(DRAFTS),$(BIN)/pip install --quiet --no-compile torch==2.13.0 && $(BIN)/uv pip install --quiet --python .venv --editable '.[drafts]')
