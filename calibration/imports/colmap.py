@@ -43,10 +43,10 @@ def _piece(folder: Path, work: Work) -> Piece:
     pycolmap.logging.minloglevel = pycolmap.logging.Level.FATAL
     try:
         model = pycolmap.Reconstruction(folder)
+        images = sorted((model.images[n] for n in model.reg_image_ids()), key=lambda image: walk_order(image.name))
     except (ValueError, IndexError, RuntimeError, MemoryError) as error:
         cause = " ".join(str(error).split())[:120]
         raise InputError(f"{folder} is not a whole COLMAP model ({cause}); export it from COLMAP again") from None
-    images = sorted((model.images[n] for n in model.reg_image_ids()), key=lambda image: walk_order(image.name))
     names = [image.name.strip().replace("\\", "/") for image in images]
     files, cameras = list(_files(folder, names)), [image.camera for image in images]
     inputs = fingerprint(files), [(camera.model.name, camera.params.tolist()) for camera in cameras]

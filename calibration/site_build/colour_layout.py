@@ -28,7 +28,9 @@ def lay_out_pieces(placing: Placing, plans: Sequence[Plan], scans: Sequence[Scan
     walks = [placed.shots for placed in placing.placed]
     shots, first = [shot for walk in walks for shot in walk], placing.placed[0]
     check_span(poses_of(shots)[:, :3, 3])
-    treads = [tread_of(poses_of(walk), placed.carried_m) for walk, placed in zip(walks, placing.placed, strict=True)]
+    treads = [
+        tread_of(poses_of(walk), part.names, part.carried_m) for walk, part in zip(walks, placing.placed, strict=True)
+    ]
     keeps_frame = first.plan is None and first.standing.piece.imported
     levels = _levels(placing, treads, plans) if placing.scaled else []
     seen, heights_m = find_surfaces(shots), [height_m for _, height_m, _ in levels]

@@ -12,7 +12,7 @@ from calibration.mapping.mapper import map_walks
 from calibration.sequence import Shot
 from calibration.site_build.build import Walks, lay_out_walks, read_walks
 from calibration.site_build.colour_layout import lay_out_pieces
-from calibration.site_build.layout import Layout, distinct_marks
+from calibration.site_build.layout import Layout
 from calibration.site_build.placing import place
 from calibration.site_build.plans import gather_plans
 from calibration.site_build.report import FILE_NAME, Report, read_report
@@ -100,12 +100,10 @@ def _with_depth(sources: Sources, scans: Sequence[Scan], update: bool, earlier: 
     posed = read_walks(of_kind(sources, Kind.POSED_DEPTH, Kind.POSED_COLOUR))
     if not (unposed := of_kind(sources, Kind.DEPTH, Kind.LOG)):
         return lay_out_walks(posed, scans)
-    mapped = map_walks(unposed, work.path("mapping"), posed.walks, earlier and load_site(earlier), update)
-    marks = distinct_marks([*posed.marks, *mapped.marks])
-    layout = lay_out_walks(Walks(mapped.walks, marks, posed.frames_total + mapped.frames_total), scans)
-    verdict = next(number for number, line in enumerate(mapped.report) if line.startswith("The map is"))
-    notes, faults = tuple(mapped.report[:verdict]), tuple(mapped.report[verdict + 1 :])
-    return replace(layout, report=msgspec.structs.replace(layout.report, notes=notes, problems=faults))
+    mapped = map_walks(unposed, work.path("mapping"), posed.walks, earlier and load_site(earlier), update, posed.marks)
+    layout = lay_out_walks(Walks(mapped.walks, mapped.marks, posed.frames_total + mapped.frames_total), scans)
+    report = msgspec.structs.replace(layout.report, notes=tuple(mapped.notes), problems=tuple(mapped.faults))
+    return replace(layout, report=report)
 
 
 def _concluded(layout: Layout, request: Request, sources: Sources) -> Report:

@@ -13,7 +13,7 @@ from calibration.site_build.piece import Piece, Pieces
 from calibration.site_build.work import Work
 from calibration.video import frames
 from calibration.video.depth import with_depth
-from calibration.video.film import film_of_sequence, film_of_video, frame_name
+from calibration.video.film import film_of_sequence, film_of_video, frame_name, name_of
 from firmware_bridge.errors import InputError
 
 
@@ -61,7 +61,7 @@ def of_kind(sources: Sources, *kinds: Kind) -> list[Path]:
 
 def read_pieces(sources: Sources, metres_per_unit: float | None, work: Work) -> Pieces:
     """With their depth. `metres_per_unit` is for imported models."""
-    filmed = [source.resolve().name for source in of_kind(sources, Kind.VIDEO, Kind.COLOUR, Kind.POSED_COLOUR)]
+    filmed = [name_of(source) for source in of_kind(sources, Kind.VIDEO, Kind.COLOUR, Kind.POSED_COLOUR)]
     if twice := [name for name in filmed if filmed.count(name) > 1]:
         raise InputError(f"two sources are called {twice[0]}, so pins could not tell their frames apart; rename one")
     found = list(_found(sources, metres_per_unit, work))
@@ -106,5 +106,5 @@ def _posed_colour(sources: Sequence[Path]) -> Pieces:
     walks = list(zip(sources, given.walks, strict=True))
     names = [frame_name(source, shot.colour_path) for source, walk in walks for shot in walk if shot.colour_path]
     shots = [shot for walk in given.walks for shot in walk]
-    piece = Piece(", ".join(source.resolve().name for source in sources), names, shots, 1.0, marks=tuple(given.marks))
+    piece = Piece(", ".join(name_of(source) for source in sources), names, shots, 1.0, marks=tuple(given.marks))
     return Pieces([piece], given.frames_total, [])

@@ -1,5 +1,6 @@
 """A piece stood upright, in metres or in a guess at them."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
@@ -18,7 +19,7 @@ from firmware_bridge.readings import SECOND_NS
 USUAL_CARRIED_M = 1.4
 USUAL_DISTANCE_M = 2.5  # of what is in view indoors
 HEIGHT_VIEWS = 60
-OWN_AXIS_DEG = 4.0
+OWN_AXIS_DEG, OWN_AXIS_M = 4.0, 0.3
 SAG_REACH_M = 8.0
 NEAREST_FRAME_S = 0.5
 MOMENT = re.compile(r"(?:(?P<film>.+)@)?(?:(?P<minutes>\d+):)?(?P<seconds>\d+(?:\.\d*)?)")
@@ -64,7 +65,10 @@ def stand(piece: Piece) -> Standing:
     up, scale = up_of(piece.poses), _roomy_scale(piece)
     sample = piece.shots[:: len(piece.shots) // HEIGHT_VIEWS + 1]
     carried = carried_height((view_of(moved(shot, rigid(scale * np.eye(3)))) for shot in sample), up)
-    return Standing(piece, upright_near(up, OWN_AXIS_DEG * piece.imported), carried and carried / scale)
+    # The owner's frame is kept if it is level enough, over the whole walk.
+    span_m = scale * np.ptp(piece.poses[:, :3, 3], axis=0).max()
+    slack_deg = min(OWN_AXIS_DEG, math.degrees(math.atan2(OWN_AXIS_M, span_m))) * piece.imported
+    return Standing(piece, upright_near(up, slack_deg), carried and carried / scale)
 
 
 def moved(shot: Shot, similarity: Transform) -> Shot:

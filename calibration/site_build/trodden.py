@@ -10,8 +10,8 @@ from scipy import ndimage
 
 from calibration.imports.plan import Plan
 from calibration.site_build.floor_votes import CELL_M, grid_around
-from calibration.site_build.walkable import EIGHT_WAYS, OBSTACLE_HEIGHTS_M, Mask, cropped
-from calibration.video.path import LONGEST_STRIDE_M, climbs
+from calibration.site_build.walkable import EIGHT_WAYS, LONGEST_STRIDE_M, OBSTACLE_HEIGHTS_M, Mask, cropped
+from calibration.video.path import climbs
 from device.geometry import Array
 from device.grid import Cell, Grid
 
@@ -27,15 +27,22 @@ FEWEST_VOXELS = 3  # above a cell
 
 @dataclass(frozen=True, slots=True)
 class Tread:
-    """Where the feet were during one walk."""
+    """Where the feet were."""
 
     feet: Array
     climbing: NDArray[np.bool_]
+    onward: NDArray[np.bool_]  # the way to the next frame is known
 
 
-def tread_of(poses: Array, carried_m: float) -> Tread:
+def tread_of(poses: Array, names: Sequence[str], carried_m: float) -> Tread:
+    """Frames in different folders are of different walks."""
     ahead = np.cross((0, 0, 1), poses[:, :3, 0])  # level, even when the camera looks straight down
-    return Tread(poses[:, :3, 3] - HELD_AHEAD_M * ahead - (0, 0, carried_m), climbs(poses[:, :3, 3]))
+    feet, folders = (
+        poses[:, :3, 3] - HELD_AHEAD_M * ahead - (0, 0, carried_m),
+        np.array([n.rpartition("/")[0] for n in names]),
+    )
+    onward = (folders[1:] == folders[:-1]) & (np.linalg.norm(np.diff(feet, axis=0), axis=1) < LONGEST_STRIDE_M)
+    return Tread(feet, climbs(poses[:, :3, 3]), onward)
 
 
 def trodden_floor(height_m: float, treads: Sequence[Tread], seen: Array, scanned: Array, plan: Plan | None) -> Grid:
@@ -43,8 +50,8 @@ def trodden_floor(height_m: float, treads: Sequence[Tread], seen: Array, scanned
     grid = grid_around(np.concatenate([tread.feet[on] for tread, on in zip(treads, here, strict=True)]))
     level, stairs = np.zeros((2, *grid.cells.shape), np.uint8)
     for tread, on in zip(treads, here, strict=True):
-        _draw(level, grid, tread.feet, on & ~tread.climbing)
-        _draw(stairs, grid, tread.feet, on & tread.climbing)
+        _draw(level, grid, tread, on & ~tread.climbing)
+        _draw(stairs, grid, tread, on & tread.climbing)
     away_m = _distance_m(level > 0)
     away_m[_distance_m(stairs > 0) < away_m] = np.inf
     drawn = plan.lines(grid) if plan else np.zeros(level.shape, bool)
@@ -67,9 +74,9 @@ def trodden_floor(height_m: float, treads: Sequence[Tread], seen: Array, scanned
     return cropped(Grid(grid.origin_m, CELL_M, cells))
 
 
-def _draw(layer: NDArray[np.uint8], grid: Grid, feet: Array, chosen: NDArray[np.bool_]) -> None:
-    pixels = grid.index(feet)[:, ::-1].astype(np.int32)
-    joined = np.append(chosen[1:] & (np.linalg.norm(np.diff(feet, axis=0), axis=1) < LONGEST_STRIDE_M), False)
+def _draw(layer: NDArray[np.uint8], grid: Grid, tread: Tread, chosen: NDArray[np.bool_]) -> None:
+    pixels = grid.index(tread.feet)[:, ::-1].astype(np.int32)
+    joined = np.append(chosen[1:] & tread.onward, False)
     ends = np.where(joined[:, None], np.roll(pixels, -1, axis=0), pixels)
     cv2.polylines(layer, list(np.stack([pixels, ends], axis=1)[chosen]), False, 1)
 

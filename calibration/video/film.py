@@ -43,7 +43,9 @@ class Film:
 
 def film_of_video(video: Path, work: Work) -> Film:
     frames = ((f"{video.name}@{t / SECOND_NS:.3f}", t, pixels) for t, pixels in sharp_frames(video, KEPT_PER_S))
-    return _film(video, work.step("frames", fingerprint([video]), lambda folder: _keep(video, frames, folder)))
+    return _film(
+        video, work.step("frames", (video.name, fingerprint([video])), lambda folder: _keep(video, frames, folder))
+    )
 
 
 def film_of_sequence(source: Path, work: Work) -> Film:
@@ -55,12 +57,16 @@ def film_of_sequence(source: Path, work: Work) -> Film:
         for t_ns, image in tqdm(images, f"Reading {source.name}", unit="frame", disable=None, leave=False):
             yield frame_name(source, image), t_ns - images[0][0], read_small(image, lens)
 
-    inputs = fingerprint([source / "rgb.txt", *(image for _, image in images)]), lens
+    inputs = fingerprint([source / "rgb.txt", *(image for _, image in images)]), lens, name_of(source)
     return _film(source, work.step("frames", inputs, lambda folder: _keep(source, frames(), folder)), lens)
 
 
+def name_of(source: Path) -> str:
+    return source.name if source.name not in ("", "..") else source.resolve().name
+
+
 def frame_name(source: Path, image: Path) -> str:
-    return f"{source.resolve().name}/{image.name}"
+    return f"{name_of(source)}/{image.name}"
 
 
 def read_small(image: Path, lens: Intrinsics | None) -> Pixels:
@@ -98,4 +104,4 @@ def _keep(source: Path, frames: Iterable[tuple[str, int, Pixels]], folder: Path)
 
 def _film(source: Path, folder: Path, lens: Intrinsics | None = None) -> Film:
     photos = msgspec.json.decode((folder / INDEX).read_bytes(), type=list[Photo])
-    return Film(source.resolve().name, folder, photos, lens and small_lens(lens, source))
+    return Film(name_of(source), folder, photos, lens and small_lens(lens, source))

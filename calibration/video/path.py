@@ -16,7 +16,7 @@ SHARPEST_TURN_COSINE = math.cos(math.radians(70))  # two views further apart tha
 SCALE_FACTOR = 2.5
 SAMPLE_M = 0.2
 CLIMB_M = 0.22  # from one metre to the next: more than a hand wavers
-LONGEST_STRIDE_M = 1.5  # between two frames; over this, the way between them is not known
+ANOTHER_WALK_M = 1.5  # between two frames
 
 
 def up_of(poses: Array) -> Array:
@@ -69,7 +69,7 @@ def way_walked(centres: Array) -> Array:
 def climbs(centres_m: Array) -> NDArray[np.bool_]:
     """The frames on or beside stairs, with z up. A phone is held ahead of the feet, hence the margin."""
     walked_m, climbing = way_walked(centres_m[:, :2]), np.zeros(len(centres_m), bool)
-    for part in np.split(np.arange(len(centres_m)), np.flatnonzero(np.diff(walked_m) > LONGEST_STRIDE_M) + 1):
+    for part in np.split(np.arange(len(centres_m)), np.flatnonzero(np.diff(walked_m) > ANOTHER_WALK_M) + 1):
         along_m = np.arange(walked_m[part[0]], walked_m[part[-1]] + 2 * SAMPLE_M, SAMPLE_M)
         before_m, after_m = _either_side(np.interp(along_m, walked_m[part], centres_m[part, 2]), "edge")
         steep = ndimage.binary_dilation(np.abs(after_m - before_m) > CLIMB_M, iterations=NEIGHBOURS)

@@ -165,7 +165,7 @@ def _failures(film: Film, result: _Result, parts: list[list[int]]) -> Iterator[s
     model_of = {number: index for index, model in enumerate(result.models) for number in model.numbers}
     taken = result.taken
     for run in runs(np.array([number not in part_of for number in taken])):
-        lost, before, after = taken[run], taken[max(run.start - 1, 0)], taken[min(run.stop, len(taken) - 1)]
+        lost, before, after = taken[run], [0, *taken][run.start], [*taken, len(film.photos) - 1][run.stop]
         bridged = len(lost) <= 2 and part_of.get(before, part_of.get(after, -1)) == part_of.get(
             after, part_of.get(before)
         )

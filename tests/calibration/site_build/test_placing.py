@@ -106,7 +106,7 @@ def corridor(drop_m=0.0, seen=NOTHING, plan=None):
     x = np.arange(1, 12, 0.25)
     poses = np.array([pose(each, -3, 0) for each in x])
     poses[:, 2, 3] -= np.clip(0.6 * (x - 8.3), 0, drop_m)  # the feet reach the edge, at x = 8, after the phone
-    grid = trodden_floor(0.0, [tread_of(poses, 1.4)], seen, NOTHING, plan)
+    grid = trodden_floor(0.0, [tread_of(poses, ["a.jpg"] * len(x), 1.4)], seen, NOTHING, plan)
     return lambda x, y: Cell(grid.sample(grid.cells, (x, y)))
 
 
