@@ -1,16 +1,16 @@
 """Survey logs and sequences without poses, as posed walks and named places that a site can be built from."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from calibration.mapping.kept import keep_walks, kept_walks
+from calibration.mapping.kept import Build, keep, to_update
 from calibration.mapping.log_walk import FOLDER_PREFIX, read_log_walk
-from calibration.mapping.names import marks_in, marks_of, merged, moved_marks
+from calibration.mapping.names import marks_of, merged, moved_marks
 from calibration.mapping.poses import find_poses
 from calibration.mapping.resurvey import Resurveyed, share_walked, site_from_map
 from calibration.mapping.walk import Walk, fixed_walk, sequence_walk
@@ -27,6 +27,7 @@ from firmware_bridge.errors import InputError
 MOST_FRAMES = 200_000
 LEVELLING_VIEWS = 100
 LEAST_REBUILT_SHARE = 0.8
+PASSED_M = 2.0
 CACHE_PREFIX = "stages-"
 
 
@@ -38,10 +39,6 @@ class Mapped:
     notes: list[str]
     faults: list[str]  # what to walk again; the map is good enough when there are none
 
-    @property
-    def report(self) -> list[str]:
-        return [*self.notes, "The map is", *self.faults]
-
 
 def map_walks(
     sources: Sequence[Path],
@@ -49,55 +46,50 @@ def map_walks(
     posed: Sequence[Sequence[Shot]] = (),
     site: Site | None = None,
     update: bool = False,
+    posed_marks: Sequence[Mark] = (),
 ) -> Mapped:
     """Join the sources to each other and to the `posed` walks, which stay as they are.
 
     With no posed walks, the result is in the source frame of the `site` that it will replace, so that edits stay put.
     With `update`, the walks of the last build count as posed, and give way wherever the sources have looked.
     """
-    new = [_read(source, work) for source in dict.fromkeys(sources)]
+    new = [read_log_walk(source, work) if source.is_file() else sequence_walk(source) for source in sources]
     if (frames := sum(len(walk.shots) for walk in new)) > MOST_FRAMES:
         raise InputError(f"the walks have {frames} frames, over the limit of {MOST_FRAMES}; map each wing as a site")
-    kept = _kept(work, [*posed, *(walk.shots for walk in new)], site, bool(posed)) if update else []
-    old = [list(walk) for walk in (*posed, *kept)]
-    map_from_source = _upright(old)
-    old = [moved_shots(walk, map_from_source) for walk in old]
+    given = (shot for walk in (*posed, *(walk.shots for walk in new)) for shot in walk)
+    base = to_update(work, site, given) if update and site else Build()
+    if update and not (site and (base.walks or posed)):
+        raise InputError(f"--update needs the site, and its earlier walks in {work}; give all the walks, without it")
+    map_from_source = _upright([*posed, *base.walks])
+    old = [moved_shots(walk, map_from_source) for walk in (*posed, *base.walks)]
     found, shots = _solve([*filter(None, map(fixed_walk, old)), *new], update, work)
     shots = shots[-len(new) :]
-    placed = [own for walk in shots if (own := [shot for shot in walk if shot.world_from_camera is not None])]
-    if not placed:
+    if not (placed := _only(shots, lambda shot: shot.world_from_camera is not None)):
         raise InputError(f"{sources[0]} could not be joined to the earlier walks; start 20 m inside what is mapped")
 
-    notes = [f"{walk.source} is cut short, and was mapped up to the damage." for walk in new if not walk.is_whole]
-    marks = [mark for walk, own in zip(new, shots, strict=True) for mark in marks_of(walk, own, notes)]
-    known, covered, kept_total = list[Mark](), list[bool](), sum(map(len, kept))
-    if update and site:
+    total = sum(walk.frames_total for walk in new)
+    summary = f"Mapped {found['walked_m']:.0f} m of walking: {sum(map(len, placed))} of {total} frames"
+    notes = [f"{summary}, with {found['ties']} ties between passes."]
+    notes += [f"{walk.source} is cut short, and was mapped up to the damage." for walk in new if not walk.is_whole]
+    known = moved_marks([*base.marks, *posed_marks], map_from_source)
+    covered = [False] * len(known)
+    if update:
         ground = Resurveyed([shot for walk in placed for shot in walk])
-        old = [own for walk in old if (own := [shot for shot in walk if not ground.replaces(shot)])]
-        known = moved_marks(marks_in(site), map_from_source @ site.source_from_site) if not posed else []
-        covered = [bool(ground.holds(mark.position)) for mark in known]
-    source_from_map = _into(site, placed) if site and not (posed or kept) else invert(map_from_source)
+        covered, before = [bool(ground.holds(mark.position)) for mark in known], sum(map(len, old))
+        old = _only(old, lambda shot: not ground.replaces(shot))
+        notes.append(f"They replace {(replaced := before - sum(map(len, old)))} earlier frames.")
+        total += len(base.shots) - replaced
+    marks = [mark for walk, own in zip(new, shots, strict=True) for mark in marks_of(walk, own, notes)]
+    source_from_map = _into(site, placed) if site and not (posed or base.walks) else invert(map_from_source)
     walks = [moved_shots(walk, source_from_map) for walk in (*old, *placed)]
     marks = moved_marks(merged(known, covered, marks, notes), source_from_map)
-    keep_walks(walks, work)
-    _clear_unused(work, [*walks, *shots])
-    total, faults = sum(walk.frames_total for walk in new), found["faults"].tolist()
-    summary = f"Mapped {found['walked_m']:.0f} m of walking: {sum(map(len, placed))} of {total} frames"
-    notes.insert(0, f"{summary}, with {found['ties']} ties between passes.")
-    return Mapped(walks, marks, total + kept_total, notes, faults)
+    keep(Build(walks, marks), base, work)
+    _clear_unused(work, [*walks, *shots, *base.walks])
+    return Mapped(walks, marks, total, notes, found["faults"].tolist())
 
 
-def _read(source: Path, work: Path) -> Walk:
-    return read_log_walk(source, work) if source.is_file() else sequence_walk(source)
-
-
-def _kept(work: Path, given: Sequence[Sequence[Shot]], site: Site | None, has_posed: bool) -> list[list[Shot]]:
-    """Without any that have been given again, as when an update is repeated."""
-    files = {shot.colour_path.resolve() for walk in given for shot in walk if shot.colour_path}
-    kept = [own for walk in kept_walks(work) if (own := [shot for shot in walk if shot.colour_path not in files])]
-    if site is None or not (kept or has_posed):
-        raise InputError(f"--update needs the site and its earlier walks in {work}; give all the walks, without it")
-    return kept
+def _only(walks: Sequence[Sequence[Shot]], is_wanted: Callable[[Shot], bool]) -> list[list[Shot]]:
+    return [own for walk in walks if (own := list(filter(is_wanted, walk)))]
 
 
 def _upright(walks: Sequence[Sequence[Shot]]) -> Transform:
@@ -132,7 +124,7 @@ def _into(site: Site, walks: Sequence[Sequence[Shot]]) -> Transform:
         raise InputError(
             f"the walks could not be placed in the site {site.name!r}, so it was left alone; build into a new folder"
         )
-    if (share := share_walked(site.visual, move @ poses_of(shots))) < LEAST_REBUILT_SHARE:
+    if (share := share_walked(site.visual, move @ poses_of(shots), PASSED_M)) < LEAST_REBUILT_SHARE:
         raise InputError(
             f"the walks cover only {share:.0%} of the site {site.name!r}, and the rest would be lost; "
             "add --update to keep it, or build into a new folder"

@@ -1,4 +1,4 @@
-"""The places of a mapped survey: those that were spoken, those in a sequence's places.csv, and a site's own."""
+"""The places of a mapped survey: those that were spoken, and those in a sequence's places.csv."""
 
 import math
 from bisect import bisect_right
@@ -6,17 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
-import numpy as np
-
 from calibration.mapping.walk import Walk
 from calibration.sequence import Shot
 from calibration.site_build.places import CONTROLS, Mark, read_marks
 from device.geometry import Array, apply
 from device.site.description import LONGEST_NAME
-from device.site.model import Site, name_key
+from device.site.model import name_key
 
 SAME_PLACE_M = 2.5
-EYE_M = 1.4
 
 
 def marks_of(walk: Walk, shots: Sequence[Shot], notes: list[str]) -> Iterator[Mark]:
@@ -40,15 +37,6 @@ def marks_of(walk: Walk, shots: Sequence[Shot], notes: list[str]) -> Iterator[Ma
                 yield mark
             else:
                 notes.append(f"{mark.where}: {mark.name!r} is left out, since x, y and z need poses; give name,t.")
-
-
-def marks_in(site: Site) -> list[Mark]:
-    """In the site's own frame, at the height of a camera."""
-    heights_m = {floor.name: floor.height_m + EYE_M for floor in site.floors}
-    return [
-        Mark("site.toml", p.name, np.array([p.x_m, p.y_m, heights_m[p.floor]]), p.aliases, p.kind, p.description)
-        for p in site.places
-    ]
 
 
 def merged(old: Sequence[Mark], resurveyed: Sequence[bool], new: Sequence[Mark], notes: list[str]) -> list[Mark]:

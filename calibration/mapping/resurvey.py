@@ -17,7 +17,7 @@ from device.locate.visual_map import VisualMap
 TRIED_SHOTS = 80
 LEAST_AGREEING, RIVAL_SHARE = 3, 0.6
 AGREEING_M, AGREEING_SHARE = 0.4, 0.02  # of the distance between two fixes
-PASSED_M, SEEN_M = 2.0, 4.0
+SEEN_M = 4.0
 CELL_M, STOREY_SLACK_M = 0.5, 1.0
 REPLACED_SHARE = 0.6  # of what an old frame shows
 
@@ -43,10 +43,10 @@ def site_from_map(shots: Sequence[Shot], visual: VisualMap) -> Transform | None:
     return fitted(_pointers(ours[best]), _pointers(theirs[best]))
 
 
-def share_walked(visual: VisualMap, site_from_cameras: Array) -> float:
+def share_walked(visual: VisualMap, site_from_cameras: Array, within_m: float) -> float:
     """Of a site's keyframes, those that these poses come near."""
     gaps_m = KDTree(site_from_cameras[:, :3, 3]).query(visual.keyframes.site_from_camera[:, :3, 3])[0]
-    return float(np.mean(gaps_m < PASSED_M))
+    return float(np.mean(gaps_m < within_m))
 
 
 def fitted(ours: Array, theirs: Array) -> Transform:
@@ -68,7 +68,7 @@ class Resurveyed:
         self._tree = KDTree(np.unique(np.concatenate(cells), axis=0) * CELL_M / (CELL_M, CELL_M, STOREY_SLACK_M))
 
     def holds(self, points: Array) -> NDArray[np.bool_]:
-        """Points are given at the camera's height."""
+        """Points are given at about the camera's height."""
         return self._tree.query(points / (CELL_M, CELL_M, STOREY_SLACK_M), p=np.inf)[0] <= 0.75
 
     def replaces(self, old: Shot) -> bool:

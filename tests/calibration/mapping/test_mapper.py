@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from calibration.mapping import stills
-from calibration.mapping.kept import kept_walks
+from calibration.mapping.kept import to_update
 from calibration.mapping.mapper import map_walks
 from calibration.sequence import read_sequence
 from calibration.site_build.build import build_site
 from calibration.tum import write_trajectory
 from device.geometry import apply
-from device.site.model import Place
+from device.site.store import load_site
 from firmware_bridge.camera import Intrinsics
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import SECOND_NS
@@ -76,8 +76,7 @@ def posed(first, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def site(posed):
-    built = build_site([posed], "room")
-    return replace(built, places=(Place("door", built.floors[0].name, 1.0, 1.0, kind="exit"),))
+    return build_site([posed], "room")
 
 
 def test_two_walks_become_one_upright_map_with_their_places(first, second, tmp_path):
@@ -134,7 +133,6 @@ def test_a_rebuild_keeps_the_sites_frame_and_another_building_is_refused(second,
     assert worst_m(shots, AGAIN) < 0.05
     with pytest.raises(InputError, match="could not be placed in the site 'room'"):
         map_walks([film(tmp_path / "other", paper(3), AGAIN[:6])], tmp_path / "work", site=site)
-    assert len(kept_walks(tmp_path / "work")[0]) == len(AGAIN)
 
 
 def test_a_part_does_not_replace_a_whole_site_unless_it_is_an_update(second, site, tmp_path):
@@ -145,20 +143,26 @@ def test_a_part_does_not_replace_a_whole_site_unless_it_is_an_update(second, sit
         map_walks([second], tmp_path / "work", site=replace(site, visual=larger))
 
 
-def test_a_changed_part_is_surveyed_again_by_itself(first, site, tmp_path):
-    work, faces, poses = tmp_path / "work", ROOM.copy(), circle(14, start=-0.8, turn=3.3)
-    with pytest.raises(InputError, match="--update needs"):
-        map_walks([first], work, site=site, update=True)
-    map_walks([first], work, site=site)
+def test_a_changed_part_is_surveyed_again_by_itself_and_edits_stay_put(handrail, first, tmp_path):
+    site, faces, poses = tmp_path / "site", ROOM.copy(), circle(14, start=-0.8, turn=3.3)
+    (first := shutil.copytree(first, tmp_path / "first")).joinpath("places.csv").write_text("name,t\ndoor,17\n")
     faces[:, 3 * PAPER_PX : 4 * PAPER_PX] = paper(4)[:, :PAPER_PX]  # the wall at +y
-    mapped = map_walks([film(tmp_path / "wing", faces, poses)], work, site=site, update=True)
-    old, new = mapped.walks
-    assert worst_m(old, ROUND) < 0.05
-    assert worst_m(new, poses) < 0.05
-    facing_y = [shot.world_from_camera[1, 2] for shot in old]
+    update = ("site", "build", film(tmp_path / "wing", faces, poses), "-o", site, "--update")
+    assert "--update needs the site" in handrail(*update).err
+    assert handrail("site", "build", first, "-o", site).status == 0
+    (site / "site.toml").write_text((site / "site.toml").read_text().replace('"door"', '"way out"'))
+    before = load_site(site)
+    assert "earlier frames" in handrail(*update).err
+    after, kept = load_site(site), to_update(tmp_path / "site.work/mapping", before, [])
+    assert after.places == before.places
+    old, new = kept.walks
+    assert laid_on_truth([*old, *new], true_poses(old, ROUND) + true_poses(new, poses))[1] < 0.02
+    facing_y = [pose[1, 2] for pose in true_poses(old, ROUND)]
     assert max(facing_y) < 0.8
     assert min(facing_y) < -0.9
-    assert [(mark.name, mark.kind) for mark in mapped.marks] == [("door", "exit")]
+    text = (site / "site.toml").read_text()
+    assert handrail(*update).status == 0
+    assert (site / "site.toml").read_text() == text
 
 
 def test_walks_that_have_poses_stay_as_they_are_whichever_way_is_up(posed, second, tmp_path):
@@ -177,11 +181,13 @@ def test_one_frame_is_a_map_and_no_depth_is_refused(tmp_path):
         map_walks([source], tmp_path / "work")
 
 
-@pytest.mark.parametrize("text", ["", "{}", '{"format": 1, "cameras": [], "walks": [[[0, 3, null, null, []]]]}'])
-def test_a_damaged_record_of_earlier_walks_is_refused(tmp_path, text):
+@pytest.mark.parametrize(
+    "text", ["", "{}", '{"format": 1, "cameras": [], "builds": [[[[[0, 3, null, null, []]]], []]]}']
+)
+def test_a_damaged_record_of_earlier_walks_is_refused(second, site, tmp_path, text):
     (tmp_path / "walks.json").write_text(text)
     with pytest.raises(InputError, match="is damaged"):
-        kept_walks(tmp_path)
+        map_walks([second], tmp_path, site=site, update=True)
 
 
 @pytest.mark.parametrize(("scene", "goal_m", "every"), [("fr1_office", 0.03, 3), ("lounge", 0.15, 2)])
