@@ -38,7 +38,7 @@ class Engine:
     def __init__(self, site: Site | None, settings: Settings, saved_places: Iterable[Place] = ()) -> None:
         self._has_site, self._settings = site is not None, settings
         self._health, self._foot, self._odometry = Health(), FootTracker(), Odometry(settings)
-        self._fusion = Fusion(site.floors, site.landings) if site else Fusion()
+        self._fusion = Fusion(site.floors, site.landings, site.voxels) if site else Fusion()
         self._strangeness = Strangeness() if site and site.visual else None
         self._guide, self._rooms = Guide(site, settings), RoomTracker(site)
         self._lookout = Lookout(settings, self._guide)
@@ -118,6 +118,8 @@ class Engine:
         if (then := self._odometry.add_frame(frame)) is None:
             return []
         self._health.prove("attitude_lost")
+        if frame.depth:
+            self._fusion.align(frame.depth, then)
         if frame.colour:
             self._dialogue.see(Glimpse(frame, then.odom_from_camera))
         outputs: list[Cue | FixRequest] = []

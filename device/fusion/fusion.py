@@ -5,11 +5,14 @@ from collections.abc import Sequence
 
 from device.fusion.belief import Belief
 from device.fusion.placing import Placing
-from device.fusion.rivals import Rivals
+from device.fusion.rivals import Rivals, is_another_view
 from device.fusion.storeys import Storeys
+from device.fusion.walls import Walls
 from device.locate.messages import FixRequest, FixResult, Guess
 from device.odometry.motion import Motion
-from device.site.model import Floor, Landing
+from device.odometry.surfels import surfels_of
+from device.site.model import Floor, Landing, Voxels
+from firmware_bridge.camera import DepthImage
 from firmware_bridge.readings import SECOND_NS, CameraFrame
 
 SURE_M, SURE_RAD = 0.5, math.radians(8)
@@ -19,12 +22,17 @@ EAGER_REQUESTS = 30  # then the building may well be unmapped, and the battery m
 FAILURES_PER_SEARCH = 3
 KNOWN_TILT_RAD = 0.06
 REMEMBERED_REQUESTS = 8
+UNFIXED_NS = 2 * SECOND_NS  # then each new view is laid on the walls
 CUT_PATIENCE_NS = 2 * SECOND_NS  # for a fix to show whether the wearer was carried off, should none come at all
 
 
 class Fusion:
-    def __init__(self, floors: Sequence[Floor] = (), landings: Sequence[Landing] = ()) -> None:
+    def __init__(
+        self, floors: Sequence[Floor] = (), landings: Sequence[Landing] = (), voxels: Voxels | None = None
+    ) -> None:
         self._rivals, self._storeys = Rivals(), Storeys(floors, landings)
+        self._walls = Walls(voxels) if voxels else None
+        self._aligned: Motion | None = None
         self._hint: Placing | None = None  # from the regressor, unconfirmed
         self._asked: dict[int, Motion] = {}
         self._asked_ns: int | None = None
@@ -59,6 +67,16 @@ class Fusion:
         if result.proposals:
             best = max(result.proposals, key=lambda guess: guess.weight)
             self._hint = Placing.seen(motion, best.site_from_camera, best.sigma_m, best.sigma_rad)
+
+    def align(self, depth: DepthImage, motion: Motion) -> None:
+        """Walls steady a position that is known. They look alike everywhere, so they are no evidence for it."""
+        if not (self._walls and self._rivals.settled):
+            return
+        leader = self._rivals.ranked[0]
+        is_adrift = motion.t_ns - leader.last_seen.t_ns > UNFIXED_NS and is_another_view(motion, self._aligned)
+        if is_adrift and not (motion.riding or leader.is_questioned(motion)):
+            self._aligned = motion
+            leader.placing = self._walls.aligned(leader.placing.carried_to(motion), surfels_of(depth))
 
     def belief(self, motion: Motion) -> Belief | None:
         """The leading guess; or the regressor's, never sure, when there is none or it has grown wider than that."""

@@ -72,6 +72,15 @@ class Placing:
         x, y, z, yaw = self._to(other).tolist()
         return math.hypot(x, y, z) < within_m and abs(yaw) < within_rad
 
+    def told(self, directions: Array, offsets: Array, sigma: float, gate: float) -> "Placing":
+        """With measurements of some combinations of its four numbers, unless they are beyond belief."""
+        information = np.linalg.inv(directions @ self.covariance @ directions.T + np.eye(len(offsets)) * sigma**2)
+        if offsets @ information @ offsets > gate:
+            return self
+        gain = self.covariance @ directions.T @ information
+        covariance = self.covariance - gain @ directions @ self.covariance
+        return Placing(self.motion, self.mean + gain @ offsets, (covariance + covariance.T) / 2)
+
     def joined(self, other: "Placing", worth: float = 1.0) -> "Placing":
         """With a measurement of the same moment, which is `worth` a share of an independent one."""
         gain = self.covariance @ np.linalg.inv(self.covariance + other.covariance / worth)

@@ -91,7 +91,9 @@ class Locator:
         for roll_rad in ROLLS_RAD:
             if best.evidence >= self._visual.least_evidence:
                 break
-            best = max(best, self._search(sight, request, roll_rad, CANDIDATES_FOR_ROLL).search, key=lambda s: s.evidence)
+            best = max(
+                best, self._search(sight, request, roll_rad, CANDIDATES_FOR_ROLL).search, key=lambda s: s.evidence
+            )
         return roll_of(best.found[0].site_from_camera[2, :3]) if best.found else None
 
     def _passing(self, tried: _Tried) -> tuple[Fix, ...]:

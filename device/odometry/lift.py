@@ -24,7 +24,9 @@ class Lift:
         self._boarded_at = (0.0, 0.0)
         self._weight_m_s2 = self._weighed_s = 0.0
 
-    def update(self, filter_: Filter, samples: Samples, span_s: float, height_before_m: float, is_walking: bool) -> None:
+    def update(
+        self, filter_: Filter, samples: Samples, span_s: float, height_before_m: float, is_walking: bool
+    ) -> None:
         """After each advance of the filter, from which it takes the car's motion out again."""
         near = samples.between(filter_.t_ns - HALF_STEP_NS, filter_.t_ns + HALF_STEP_NS)
         if not filter_.inertial or not len(near):
@@ -63,7 +65,7 @@ class Lift:
         if self._weighed_s < WEIGHING_S:
             self._weight_m_s2 += excess_m_s2 * span_s / self._weighed_s
             return 0.0
-        if not self.riding:
+        if not self.riding and abs(excess_m_s2) < PUSH_M_S2:
             self._weight_m_s2 += min(max(excess_m_s2, -FELT_M_S2), FELT_M_S2) * min(span_s / WEIGHING_S, 1.0)
         return excess_m_s2
 
