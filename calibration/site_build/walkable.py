@@ -27,7 +27,8 @@ def walkable_floor(votes: FloorVotes, surfaces: Array, paths: list[Array]) -> Gr
     walked = _walked(votes, paths) & ~obstacle
     drop = _drops(votes, walked, obstacle)
     free = ((votes.floor > 0) | walked) & ~obstacle & ~drop
-    hole = (votes.lower_views >= 4) & ~free  # too small to be stairs, but no view has found floor there
+    # Too small to be stairs, but no view has found floor there. Polish leaves slivers that no foot would fit in.
+    hole = ndimage.binary_opening((votes.lower_views >= 4) & ~free, np.ones((4, 4), bool))
     free |= _gaps(free, obstacle | drop | hole)
     # One noisy view can carry the floor a cell past its edge, whether or not anything was seen beyond.
     drop = ndimage.binary_dilation(drop) & ~obstacle

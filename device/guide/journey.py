@@ -1,12 +1,14 @@
 """One journey to one place on one floor: its route, kept fit to walk."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from device.cues.cue import Cue
 from device.cues.table import make_cue
 from device.geometry import Array
+from device.grid import Cell
 from device.guide.doorways import doorway_along
 from device.guide.narration import Narration
 from device.guide.pilot import Phase, Pilot
@@ -29,6 +31,7 @@ REPLAN_NS = SECOND_NS // 2
 DETOUR_M = 8.0
 BLOCKED_NS = 2 * SECOND_NS  # time for a passer-by, or a phantom, to clear
 BEFORE_DOOR_M = 0.8
+POCKET_M2 = 6.0  # among furniture, which a cane finds a way through
 
 
 class Journey:
@@ -125,51 +128,58 @@ class Journey:
             start = start if grazes(course, terrain, SQUEEZE_M) else course[-1]
         self.route, self._planned_ns, self._planned_halt = plan_route(terrain, start, self._goal), now_ns, pilot.halts
         self._shut_door = None
-        if self.route:
-            self._no_way_since_ns = None
-        elif self._via:
+        if self.route is None and self._via:
             self._via.clear()  # the destination may have another way to it
+            self._left_m = math.inf
             return self._plan(wearer)
-        elif self._doubts_sightings(wearer):
+        if self.route is None and self._doubts_sightings(wearer):
             return self._plan(wearer)
-        else:
+        if self.route is None:
             mapped = plan_route(terrain.as_mapped, start, self._goal)
             self.route = mapped and self._up_to_shut_door(start, mapped)
             if self.route is None:
                 return pilot.stop_if_moving(now_ns) or self._no_way(wearer, is_mapped=mapped is not None)
-        before_m, self._left_m = self._left_m, self.route.corners(start)[-1].distance_m
+        left_m = self.route.corners(start)[-1].distance_m
+        is_detour = left_m >= self._left_m + DETOUR_M
+        if is_detour and not self._has_waited(now_ns):
+            self.route = None
+            return pilot.stop_if_moving(now_ns)
+        self._left_m, self._no_way_since_ns = left_m, None
         self._planned_left_m = np.arange(0, self._left_m + 0.05, 0.05)
         self._planned_room_m = terrain.clearance_at(self.route.points(start, self._left_m - self._planned_left_m))
-        if self._left_m < before_m + DETOUR_M:
-            return []
-        return pilot.stop_if_moving(now_ns) + pilot.say(make_cue("detour", now_ns))
+        return pilot.stop_if_moving(now_ns) + pilot.say(make_cue("detour", now_ns)) if is_detour else []
+
+    def _has_waited(self, now_ns: int) -> bool:
+        self._no_way_since_ns = self._no_way_since_ns or now_ns
+        return now_ns - self._no_way_since_ns >= BLOCKED_NS
 
     def _doubts_sightings(self, wearer: Wearer) -> bool:
         """Before giving up, go back once to a way that was shut earlier: it may have been a trolley, or a phantom."""
-        if self._has_doubted or self._no_way_since_ns is None or wearer.t_ns - self._no_way_since_ns < BLOCKED_NS:
+        if self._has_doubted or not self._has_waited(wearer.t_ns):
             return False
         self._has_doubted = True
-        self.terrain.forget_beyond_sight(wearer.position)
+        self.terrain.trust_only_what_is_in_sight(wearer.position)
         return True
 
     def _up_to_shut_door(self, start: Array, mapped: Route) -> Route | None:
         """A door that stood open for the survey is no reason to give up short of it."""
         points = mapped.points(start, np.arange(0, mapped.corners(start)[-1].distance_m, 0.1))
-        is_shut = self.terrain.clearance_at(points) < SQUEEZE_M / 2
+        is_shut, floor = self.terrain.clearance_at(points) < SQUEEZE_M / 2, self.terrain.floor
+        walls = replace(floor, cells=np.where(self.terrain.loose, np.uint8(Cell.FREE), floor.cells))
         for index in (np.flatnonzero(is_shut[1:] > is_shut[:-1]) + 1).tolist():
             heading_rad = bearing(points[max(index - 2, 0)], points[min(index + 4, len(points) - 1)])
             before = points[index] - BEFORE_DOOR_M * towards(heading_rad)
-            if doorway_along(self.terrain.floor, before, heading_rad, 2 * BEFORE_DOOR_M) is not None:
+            if doorway_along(walls, before, heading_rad, 2 * BEFORE_DOOR_M) is not None:
                 self._shut_door, self._left_m = points[index], math.inf
                 return plan_route(self.terrain, start, before)
         return None
 
     def _no_way(self, wearer: Wearer, is_mapped: bool) -> list[Cue]:
-        self._shut_door, self._no_way_since_ns = None, self._no_way_since_ns or wearer.t_ns
-        if wearer.t_ns - self._no_way_since_ns < BLOCKED_NS:
+        self._shut_door = None
+        if not self._has_waited(wearer.t_ns):
             return []
         kind = "blocked" if is_mapped else "no_route"
-        if self.terrain.clearance_at(wearer.position) < SQUEEZE_M and not self._risks_a_drop(wearer):
+        if self.terrain.room_round_m2(wearer.position, SQUEEZE_M) < POCKET_M2 and not self._risks_a_drop(wearer):
             kind = "hemmed_in"
         return self._wait(make_cue(kind, wearer.t_ns, place=self._place.name))
 

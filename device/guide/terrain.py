@@ -1,6 +1,7 @@
 """Where a route may go: the site's floor, together with what the camera has seen on it today."""
 
 from copy import copy
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -14,29 +15,48 @@ DROP_MARGIN_M = 0.1
 WATCHED_M = 4.5  # how far round the wearer the live map is read
 WELL_SEEN_M = 2.5  # within this it replaces older sightings, which a correction of position may have displaced
 FOOTPRINT_M = 0.3
+LARGEST_LOOSE_M = 2.5
 
 
 class Terrain:
-    """Today's view adds obstacles, and opens ground that the survey never saw. It never erases a mapped hazard."""
+    """Today's view adds obstacles, and opens ground that the survey never saw.
+
+    It never erases a mapped wall, drop or pane of glass, and furniture only where there is no other way.
+    """
 
     def __init__(self, floor: Grid) -> None:
         self.floor = floor
-        self._seen = np.zeros_like(floor.cells)
+        self._seen, self._mapped = np.zeros_like(floor.cells), floor.cells
         self.clearance_m = self._clearance(floor.cells)
         self.as_mapped: Terrain = copy(self)  # without what is seen today
         self.as_mapped.as_mapped = self.as_mapped
         self.clearance_m = self.clearance_m.copy()
 
     def forget(self) -> None:
-        self._seen[:] = Cell.UNKNOWN
+        self._seen[:], self._mapped = Cell.UNKNOWN, self.floor.cells
         self.clearance_m[:] = self.as_mapped.clearance_m
 
-    def forget_beyond_sight(self, position: Array) -> None:
+    def trust_only_what_is_in_sight(self, position: Array) -> None:
+        """Forget what was seen further off, and the mapped furniture that today's view shows to have gone."""
         window = self._window(position, WATCHED_M)
         near = self._seen[window].copy()
         self.forget()
         self._seen[window] = near
+        self._mapped = np.where(self.loose & (self._seen == Cell.FREE), np.uint8(Cell.FREE), self.floor.cells)
         self._refresh(position)
+
+    @cached_property
+    def loose(self) -> NDArray[np.bool_]:
+        """The mapped obstacles that stand free and are small enough to be moved."""
+        _, things, boxes, _ = cv2.connectedComponentsWithStats((self.floor.cells == Cell.OBSTACLE).view(np.uint8))
+        sizes_m = np.asarray(boxes)[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) * self.floor.cell_m
+        return (sizes_m < LARGEST_LOOSE_M)[np.asarray(things, np.int32)] & (self.floor.cells == Cell.OBSTACLE)
+
+    def room_round_m2(self, position: Array, clearance_m: float) -> float:
+        """The area that someone who needs this clearance can reach."""
+        _, regions = cv2.connectedComponents((self.clearance_m >= clearance_m).view(np.uint8))
+        region = self.floor.sample(np.asarray(regions), position)
+        return float(np.count_nonzero(regions == region)) * self.floor.cell_m**2 if region else 0.0
 
     def clearance_at(self, points: ArrayLike) -> Array:
         """Metres to the nearest obstacle, drop or unknown ground."""
@@ -60,7 +80,7 @@ class Terrain:
 
     def _refresh(self, position: Array) -> None:
         wide = self._window(position, WATCHED_M + 2 * ROOMY_M)
-        changed, mapped, seen = self._window(position, WATCHED_M + ROOMY_M), self.floor.cells[wide], self._seen[wide]
+        changed, mapped, seen = self._window(position, WATCHED_M + ROOMY_M), self._mapped[wide], self._seen[wide]
         merged = np.where((mapped == Cell.UNKNOWN) | ((mapped == Cell.FREE) & (seen > Cell.FREE)), seen, mapped)
         inner = tuple(
             slice(part.start - whole.start, part.stop - whole.start) for part, whole in zip(changed, wide, strict=True)

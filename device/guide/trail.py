@@ -94,4 +94,4 @@ def _joins(then: Motion, now: Motion, astray_m: float) -> bool:
     apart_m = math.dist(now.position[:2], then.position[:2])
     # A heading error grows evenly along the way, so a third of it acts over the whole distance.
     variance_m2 = now.drift_m2 - then.drift_m2 + (now.drift_rad2 - then.drift_rad2) * apart_m**2 / 3
-    return then.cuts == now.cuts and variance_m2 < astray_m**2
+    return (then.cuts, then.last_ride) == (now.cuts, now.last_ride) and variance_m2 < astray_m**2

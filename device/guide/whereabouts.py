@@ -9,7 +9,7 @@ from device.geometry import Array, Transform, apply
 from device.grid import Cell, Grid
 from device.guide.terrain import Terrain
 from device.guide.wearer import Wearer, wearer_in
-from device.odometry.motion import Motion
+from device.odometry.motion import Motion, Ride
 from device.site.model import Floor, Site
 
 CAMERA_HEIGHT_M = 1.4
@@ -25,10 +25,12 @@ class Whereabouts:
         self.wearer: Wearer | None = None
         self.room: str | None = None  # by images alone while there is no `wearer`
         self.site_from_odom: Transform | None = None
-        self.carries = 0  # how often the wearer has turned up elsewhere with no walk to explain it
+        self.carries = 0  # how often the wearer has turned up elsewhere with no walk to explain it, as by a lift
         self.was_on_steps = self.is_between_floors = False  # when last sure
+        self.camera_above_floor_m = CAMERA_HEIGHT_M
         self._last_sure: Transform | None = None
         self._cuts = 0
+        self._ride: Ride | None = None
 
     @property
     def is_on_the_floor(self) -> bool:
@@ -39,19 +41,20 @@ class Whereabouts:
 
     def update(self, motion: Motion, belief: Belief | None) -> None:
         self.site_from_odom = self.wearer = None
+        if motion.last_ride != self._ride:
+            self.carries, self._ride, self._last_sure = self.carries + 1, motion.last_ride, None
         if not (belief and belief.sure and self.site and self.site.floors):
             return
         self.site_from_odom = belief.site_from_odom
         camera = apply(belief.site_from_odom, motion.position)
-        has_jumped = (
-            self._last_sure is not None and math.dist(camera, apply(self._last_sure, motion.position)) > CARRIED_M
-        )
-        if has_jumped and motion.cuts != self._cuts:
+        jump_m = np.zeros(3) if self._last_sure is None else camera - apply(self._last_sure, motion.position)
+        if abs(jump_m[2]) > CARRIED_M or (math.hypot(*jump_m) > CARRIED_M and motion.cuts != self._cuts):
             self.carries, self._cuts = self.carries + 1, motion.cuts
         self._last_sure, height_m = belief.site_from_odom, camera[2] - CAMERA_HEIGHT_M
         floor = min(self.site.floors, key=lambda floor: abs(floor.height_m - height_m))
         if floor is not self.floor:
             self.floor, self.terrain = floor, Terrain(floor.grid)
+        self.camera_above_floor_m = float(camera[2] - floor.height_m)
         self.wearer = wearer_in(motion, belief.site_from_odom)
         underfoot = floor.grid.sample(floor.grid.cells, self.wearer.position)
         self.is_between_floors = abs(height_m - floor.height_m) > ON_THE_FLOOR_M

@@ -11,16 +11,21 @@ Mask = NDArray[np.bool_]
 FREE, DROP, BLANK = int(Cell.FREE), int(Cell.DROP), 255  # a blank has long been in view and never shown floor
 LEAST_CELLS, BROAD_CELLS, EDGE_WEIGHT, SHALLOW_WEIGHT = 12, 240, 8, 20
 SHALLOW_M = 0.3
-SPREAD_CELLS = 26
+SPREAD_CELLS, BEYOND_CELLS = 26, 6
 
 
 def shape_drops(cells: NDArray[np.uint8], levels_m: NDArray[np.float32]) -> None:
-    """Discard specks and glints, then let each drop take in the blank beside it, where its bottom is out of range."""
+    """Discard specks and glints, then let each drop take in the blank beside it, where its bottom is out of range.
+
+    The wearer is about the middle of `cells`. Blank that lies beyond a drop is no part of it.
+    """
     left, top, width, height = cv2.boundingRect((cells == DROP).view(np.uint8))
     window = np.s_[
         max(top - SPREAD_CELLS, 0) : top + height + SPREAD_CELLS,
         max(left - SPREAD_CELLS, 0) : left + width + SPREAD_CELLS,
     ]
+    offsets = np.arange(len(cells)) - len(cells) / 2
+    ranges = np.hypot(offsets[window[0], None], offsets[window[1]])
     cells, levels_m = cells[window], levels_m[window]
     marked = cells == DROP
     open_ground = marked | (cells == BLANK)
@@ -31,6 +36,7 @@ def shape_drops(cells: NDArray[np.uint8], levels_m: NDArray[np.float32]) -> None
     weights = np.where(levels_m > -SHALLOW_M, SHALLOW_WEIGHT, np.where(_grown(cells == FREE, 2), EDGE_WEIGHT, 1))
     drops = _regions_holding(dense, weights, BROAD_CELLS)
     if drops.any():
+        open_ground &= ranges <= ranges[drops].max() + BEYOND_CELLS
         cells[_regions_holding(open_ground, drops, 1) & _grown(drops, SPREAD_CELLS)] = DROP
 
 

@@ -25,6 +25,7 @@ FLOOR_WITHIN_M, LEAST_DROP_M, NOISY_M = 0.035, 0.06, 0.022
 SAME_LEVEL_M = 0.11
 OVERHEAD_M = 1.9  # this far above a surface there may be another, as where stairs double back
 CONFIRM_S, BLANK_S = 0.25, 0.35
+JUMP_M, FLICKERING_S = 0.2, 0.45
 FIXED_EDGE_M, STANDING_DOUBT_S, POLISH_LASTS_M = 0.6, 0.85, 5.0
 
 CELL_RECORD = np.dtype(
@@ -37,6 +38,8 @@ CELL_RECORD = np.dtype(
         ("seen_walked_m", "f4"),
         ("floor_since_m", "f4"),  # the distance walked when it was first seen to be floor
         ("firm_s", "f4"),  # by how much the evidence that no reflection could give outweighs the rest
+        ("change_m", "f4"),  # of the level, in the last frame
+        ("flicker_s", "f4"),  # evidence that the level jumps to and fro, as no surface's does
         ("risen_m", "f4"),  # how far the wearer has climbed since it was seen
         ("dropped", "?"),
     ],
@@ -207,11 +210,23 @@ def _weigh(
         if cell.floor_s > 0:
             cell.floor_s = max(cell.floor_s - step_s, 0.0)
             continue
+        _note_flicker(cell, z * (stretch - 1), noise_m, now)
         cell.through_s += step_s
         cell.dropped |= cell.through_s >= haste * confirm_s and believed
+        cell.dropped &= cell.flicker_s < FLICKERING_S
         cell.level_m, cell.seen_s, cell.seen_walked_m = z * (stretch - 1), now.time_s, now.walked_m
         cell.risen_m = 0.0
     return mirrored
+
+
+@kernel
+def _note_flicker(cell: np.record, level_m: float, noise_m: float, now: Moment) -> None:
+    """A ray that slides down a flight of stairs changes its level too, but by a step at a time and one way."""
+    is_watched = cell.level_m < 0 and now.time_s - cell.seen_s < 3 * FRAME_S
+    change_m = level_m - cell.level_m if is_watched else 0.0
+    has_jumped_back = change_m * cell.change_m < 0 and min(abs(change_m), abs(cell.change_m)) > JUMP_M + noise_m
+    gain_s = 4 * FRAME_S if has_jumped_back else -min(now.step_s, FRAME_S) / 2
+    cell.change_m, cell.flicker_s = change_m, min(max(cell.flicker_s + gain_s, 0.0), 2 * FLICKERING_S) * is_watched
 
 
 @kernel

@@ -25,7 +25,7 @@ class Level:
         self.noise_per_m = 0.006  # the standard deviation of depth, over depth squared
         self.climbed_m = 0.0  # how far the level moved in the last frame, other than with a ramp or the pose's drift
         self._furniture_m = max(MAYBE_FURNITURE_M, self.camera_height_m - 0.35)
-        self._certain, self._seen = self.found, False
+        self.certain, self._seen = self.found, False
         self._position: Array | None = None
         self._last_step_m = -np.inf  # how far the wearer had walked when last over a step
         self._early = (0.0, 0.0)  # a step that the level took before the wearer, and the distance walked then
@@ -44,7 +44,7 @@ class Level:
             self.plane = np.array([0.0, 0.0, -self.camera_height_m])
         if carried and on_step:
             self._last_step_m = now.walked_m
-        self._certain |= underfoot == Cell.FREE and now.walking
+        self.certain |= underfoot == Cell.FREE and now.walking
 
         patches = flat_patches(scan, self.noise_per_m)
         was_seen, expected = self._seen, self.plane.copy()
@@ -72,7 +72,7 @@ class Level:
     def _find(self, patches: Array, lost: bool) -> bool:
         if lost or not self.found:
             height_m = _nearest_surface_m(patches, *CAMERA_HEIGHTS_M)
-        elif not self._certain and self.camera_height_m < self._furniture_m:
+        elif not self.certain and self.camera_height_m < self._furniture_m:
             height_m = _surface_under_furniture_m(patches, self.camera_height_m)
         else:
             return False

@@ -130,9 +130,16 @@ def test_a_door_that_is_shut_today_is_walked_up_to_and_passed_once_it_opens(site
     assert not walk.walker.bumps
 
 
-def test_someone_who_stands_where_the_site_has_furniture_moves_clear_by_cane_and_is_then_led():
+def test_loose_furniture_that_is_seen_to_have_gone_does_not_bar_the_only_way():
     desk = Thing("desk", (Box(START.real, START.imag, 0.6, 0.4, 0, 0.7, Material("wood")),))
     walk = set_out(site_of(replace(BUILDING, movables=(*BUILDING.movables, desk))))
+    assert arrives(walk)
+    assert not walk.said("hemmed_in")
+
+
+def test_someone_who_stands_where_the_site_has_furniture_moves_clear_by_cane_and_is_then_led():
+    counter = Thing("counter", (Box(START.real, START.imag, 3.0, 0.4, 0, 0.7, Material("wood")),))
+    walk = set_out(site_of(replace(BUILDING, movables=(*BUILDING.movables, counter))))
     assert walk.run(40, until=["stop"]) == ["hemmed_in", "stop"]
     assert arrives(walk)
 
