@@ -1,5 +1,6 @@
 # A thin list of verbs over the handrail command. `make help` lists them.
 PYTHON ?= python3
+export ORT_DISABLE_TELEMETRY := 1
 BIN := .venv/bin
 HANDRAIL := $(BIN)/handrail
 PIP := $(BIN)/uv pip install --quiet --compile-bytecode

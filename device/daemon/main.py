@@ -40,6 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def serve(state: State, drivers: "Callable[[Hardware, Path], Drivers]") -> int:
     """A file that cannot be read is told to the wearer, and the rest still runs: there is no screen for an error."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime keeps events, and tries to send them to its maker
     from device.calibration import fitted, load_calibration
     from device.daemon.board import Ending
     from device.daemon.post import Device

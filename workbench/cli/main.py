@@ -48,6 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # One thread is faster on matrices this small, and sums in one order, which replay relies on.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[variable] = "1"
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports to its maker
     parser = _Parser(prog="handrail", description="Map buildings, simulate walks and replay logs for Handrail.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in COMMANDS:
