@@ -52,7 +52,7 @@ def emulate(root: Path) -> int:
         **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"),
     }
     qemu = ("qemu-aarch64-static", "-cpu", "cortex-a72", "-L", root, root / f"usr/bin/python{PYTHON}")
-    command = [*qemu, "-m", "workbench.install.aarch64"]
+    command = [*map(str, qemu), "-m", "workbench.install.aarch64"]
     return subprocess.run(command, input=_place_features().tobytes(), env=os.environ | environment).returncode
 
 

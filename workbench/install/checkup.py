@@ -30,7 +30,11 @@ class Verdict:
 def check_up(state: State, bus: Bus | None = None) -> Iterator[Verdict]:
     yield (settings := _judged("settings", lambda: f"worn on the {state.config().wearer.mount}"))
     config = state.config() if settings.ok else Config()
-    for folder in state.site_folders(config) or [None]:
+    if config.recording.survey:
+        yield Verdict("site", True, "none is used in survey mode, which does not guide")
+    if not (folders := state.site_folders(config)) and not config.recording.survey:
+        yield Verdict("site", False, "there is none, so it can only warn of obstacles; run `make deploy SITE=FOLDER`")
+    for folder in folders:
         yield _judged("site", partial(_site, folder))
     yield _judged("calibration", lambda: summary(state.folder, config))
     yield _judged("voice", lambda: _voice(state, settings.ok))
@@ -52,9 +56,7 @@ def _judged(part: str, check: Callable[[], str]) -> Verdict:
         return Verdict(part, False, str(error))
 
 
-def _site(folder: Path | None) -> str:
-    if not folder:
-        raise InputError("there is none, so it can only warn of obstacles; run `make deploy SITE=FOLDER`")
+def _site(folder: Path) -> str:
     site = load_site(folder)
     if not (site.floors and site.places):
         raise InputError(f"{folder} has no places on a floor, so it cannot guide; add them to its site.toml")
