@@ -122,7 +122,8 @@ class Rivals:
 
     def _has_won(self, leader: Rival, *others: Rival) -> bool:
         # Light may favour the wrong one of two places that both fit a view, however long it is looked at.
-        if not self.settled and ((self._doubtful_view == self._views and not leader.vouched) or leader.contradictions):
+        is_doubtful = self._doubtful_view == self._views and not (self._ridden and leader.vouched)
+        if not self.settled and (is_doubtful or leader.contradictions):
             return False
         if self._ridden and not leader.vouched and leader.proof < AGAINST_A_RIDE:
             start, ride = self._ridden  # the floor that it reached may be a look-alike that was never surveyed

@@ -2,6 +2,7 @@
 place across a corridor."""
 
 import math
+from bisect import bisect_left, bisect_right
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,7 @@ GATE = 12.0
 
 class Walls:
     def __init__(self, voxels: Voxels) -> None:
-        self._voxels = voxels
+        self._voxels = voxels  # a site keeps them in the order of x
 
     def aligned(self, placing: Placing, seen: Surfels) -> Placing:
         """`seen` is of the placing's own moment. If the walls do not fit, the placing comes back as it was."""
@@ -56,7 +57,8 @@ class Walls:
         """The cells around the camera that are solid through much of the band, and the first of them."""
         size_m, indices = self._voxels.size_m, self._voxels.indices
         centre, half = np.floor(camera / size_m).astype(np.int32), math.ceil((RANGE_M + REACH_M) / size_m) + 1
-        near = indices[abs(indices[:, 2] - centre[2]) * size_m < BAND_M, :2] - (centre[:2] - half)
+        slab = indices[bisect_left(indices[:, 0], centre[0] - half) : bisect_right(indices[:, 0], centre[0] + half)]
+        near = slab[abs(slab[:, 2] - centre[2]) < round(BAND_M / size_m), :2] - (centre[:2] - half)
         near = near[(near.min(axis=1) >= 0) & (near.max(axis=1) <= 2 * half)]
         counts = np.bincount(near @ (2 * half + 1, 1), minlength=(2 * half + 1) ** 2).reshape(2 * half + 1, -1)
         return counts * size_m > BAND_M / 2, (centre[:2] - half).astype(np.int64)

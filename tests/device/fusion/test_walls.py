@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,7 @@ from firmware_bridge.camera import DepthImage, Intrinsics
 LENS = Intrinsics(320, 240, 190.0, 190.0, 159.5, 119.5)
 CAMERA = rigid(about_z(0.2) @ BODY_FROM_OPTICAL, (0, 0, 1.4))
 # A corridor between y = -1.025 and 1.025, whose partitions were surveyed from both sides.
-WALLS = Walls(Voxels(0.05, np.stack(np.meshgrid(range(-200, 200), (-25, -21, 20, 24), range(50)), -1).reshape(-1, 3)))
+WALLS = Walls(Voxels(0.05, np.array(list(product(range(-200, 200), (-25, -21, 20, 24), range(50))))))
 
 
 def aligned(error_m, error_rad, half_width_m=1.025):
