@@ -179,7 +179,7 @@ class Journey:
         if not self._has_waited(wearer.t_ns):
             return []
         kind = "blocked" if is_mapped else "no_route"
-        if self.terrain.room_round_m2(wearer.position, SQUEEZE_M) < POCKET_M2 and not self._risks_a_drop(wearer):
+        if self.terrain.room_round_m2(wearer.position, SQUEEZE_M + 0.08) < POCKET_M2 and not self._risks_a_drop(wearer):
             kind = "hemmed_in"
         return self._wait(make_cue(kind, wearer.t_ns, place=self._place.name))
 

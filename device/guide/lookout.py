@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from msgspec.structs import replace
 
 from device.cues.cue import Cue
@@ -19,7 +18,6 @@ from firmware_bridge.readings import SECOND_NS
 
 STOPPING_RANGE_M = 4.0  # a shorter warning range delays notices, and never a stop
 LONGEST_DESCENT_M = 0.5  # that is counted on, since the flight may end
-BROAD_DROP_CELLS, SAME_FLOOR_M = 800, 0.06
 LATE_FRAME_NS = 3 * SECOND_NS // 20
 PASSABLE_STOPS = ("head_stop", "body_stop", "ground_stop")
 
@@ -35,9 +33,6 @@ class Lookout:
         self._seen_ns = now.t_ns
         if (here := self._guide.whereabouts).carries != self._carries:  # what it remembers is of another place
             self.detector, self._carries = HazardDetector(self._way), here.carries
-            here.forget_sightings()
-        if height_m := self._overlooked_floor_m():
-            self.detector = HazardDetector(self._way, height_m)
             here.forget_sightings()
         self.detector.update(t_ns, depth, odom_from_camera)
         cues = self._warn(now)
@@ -75,18 +70,6 @@ class Lookout:
         if guide.remaining_m is None and not guide.is_crossing and any(cue.kind in PASSABLE_STOPS for cue in cues):
             cues += way_round(motion, self.detector.ground_plan(), partial(self.hazards, motion))
         return cues
-
-    def _overlooked_floor_m(self) -> float | None:
-        """A low shelf that fills the first view is taken for the floor. The site shows the drop round it to be that."""
-        here, drops, taken_m = (
-            self._guide.whereabouts,
-            self.detector.surroundings.drops,
-            self.detector.camera_above_floor_m,
-        )
-        if taken_m is None or len(drops) < BROAD_DROP_CELLS or not self.detector.is_untried or not here.is_on_the_floor:
-            return None
-        lower_m = taken_m - float(np.median(drops[:, 2]))
-        return lower_m if abs(lower_m - here.camera_above_floor_m) < SAME_FLOOR_M < (lower_m - taken_m) / 2 else None
 
     def _is_passed_under(self, hazard: Hazard, slope: float) -> bool:
         """On the way down, the ceiling below and the flight above are at the level of the head, but not when met."""

@@ -55,7 +55,7 @@ class Terrain:
     def room_round_m2(self, position: Array, clearance_m: float) -> float:
         """The area that someone who needs this clearance can reach."""
         _, regions = cv2.connectedComponents((self.clearance_m >= clearance_m).view(np.uint8))
-        region = self.floor.sample(np.asarray(regions), position)
+        region = np.asarray(regions)[self._window(position, FOOTPRINT_M)].max(initial=0)
         return float(np.count_nonzero(regions == region)) * self.floor.cell_m**2 if region else 0.0
 
     def clearance_at(self, points: ArrayLike) -> Array:

@@ -27,7 +27,6 @@ class Whereabouts:
         self.site_from_odom: Transform | None = None
         self.carries = 0  # how often the wearer has turned up elsewhere with no walk to explain it, as by a lift
         self.was_on_steps = self.is_between_floors = False  # when last sure
-        self.camera_above_floor_m = CAMERA_HEIGHT_M
         self._last_sure: Transform | None = None
         self._cuts = 0
         self._ride: Ride | None = None
@@ -54,7 +53,6 @@ class Whereabouts:
         floor = min(self.site.floors, key=lambda floor: abs(floor.height_m - height_m))
         if floor is not self.floor:
             self.floor, self.terrain = floor, Terrain(floor.grid)
-        self.camera_above_floor_m = float(camera[2] - floor.height_m)
         self.wearer = wearer_in(motion, belief.site_from_odom)
         underfoot = floor.grid.sample(floor.grid.cells, self.wearer.position)
         self.is_between_floors = abs(height_m - floor.height_m) > ON_THE_FLOOR_M

@@ -37,11 +37,6 @@ class HazardDetector:
         """At the last frame; None until a floor has been seen."""
         return -float(self._level.plane[2]) if self._level.found else None
 
-    @property
-    def is_untried(self) -> bool:
-        """The wearer has not yet walked on what is taken for the floor."""
-        return not self._level.certain
-
     def update(self, t_ns: int, depth: DepthImage, odom_from_camera: Transform) -> None:
         if not np.isfinite(odom_from_camera).all():  # the kernels index by position, unchecked
             return

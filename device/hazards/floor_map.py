@@ -15,7 +15,15 @@ from device.hazards.drops import BLANK, DROP, FREE, LEAST_CELLS, shape_drops
 from device.hazards.ground import Ground
 from device.hazards.kernel import kernel
 from device.hazards.odometer import DRIFTED_AFTER_M, FRAME_S, Moment, forgotten
-from device.hazards.reflections import edge_watched_m, has_twin, on_islands, passes_under_floor, passes_under_wall
+from device.hazards.reflections import (
+    FLICKERING_S,
+    edge_watched_m,
+    has_twin,
+    note_flicker,
+    on_islands,
+    passes_under_floor,
+    passes_under_wall,
+)
 from device.hazards.scan import SECTORS, Scan, bin_at, height_noise_m
 from device.hazards.view import View, project
 
@@ -25,7 +33,6 @@ FLOOR_WITHIN_M, LEAST_DROP_M, NOISY_M = 0.035, 0.06, 0.022
 SAME_LEVEL_M = 0.11
 OVERHEAD_M = 1.9  # this far above a surface there may be another, as where stairs double back
 CONFIRM_S, BLANK_S = 0.25, 0.35
-JUMP_M, FLICKERING_S = 0.2, 0.45
 FIXED_EDGE_M, STANDING_DOUBT_S, POLISH_LASTS_M = 0.6, 0.85, 5.0
 
 CELL_RECORD = np.dtype(
@@ -38,7 +45,9 @@ CELL_RECORD = np.dtype(
         ("seen_walked_m", "f4"),
         ("floor_since_m", "f4"),  # the distance walked when it was first seen to be floor
         ("firm_s", "f4"),  # by how much the evidence that no reflection could give outweighs the rest
-        ("change_m", "f4"),  # of the level, in the last frame
+        ("sunk_m", "f4"),  # the last reading below the floor, believed or not
+        ("sunk_s", "f4"),
+        ("change_m", "f4"),  # from the one before
         ("flicker_s", "f4"),  # evidence that the level jumps to and fro, as no surface's does
         ("risen_m", "f4"),  # how far the wearer has climbed since it was seen
         ("dropped", "?"),
@@ -154,7 +163,7 @@ def _look(
                 cell.through_s -= 1.5 * step_s  # noise this large lifts a lower step to the floor now and then
                 cell.dropped &= cell.through_s > 1.5 * step_s
             elif abs(height_m) < FLOOR_WITHIN_M:
-                floor += 1
+                floor, cell.flicker_s = floor + 1, 0.0
                 if cell.floor_s == 0:
                     cell.floor_since_m = now.walked_m
                 # From afar a shallow step passes for floor, so a far look must be easy to overturn.
@@ -162,6 +171,8 @@ def _look(
                 cell.through_s, cell.blank_s, cell.level_m, cell.firm_s, cell.dropped = 0.0, 0.0, 0.0, 0.0, False
                 cell.seen_s, cell.seen_walked_m, cell.risen_m = now.time_s, now.walked_m, 0.0
             elif height_m < -max(LEAST_DROP_M, 0.03 + 1.3 * noise_m):
+                note_flicker(cell, height_m, ground.noise_per_m * depth_m * depth_m, now)
+                cell.dropped &= cell.flicker_s < FLICKERING_S
                 reflecting += cell.floor_s > 0 and height_m < -LEAST_DROP_M - 4 * noise_m
                 through[listed, 0], through[listed, 1], through[listed, 2] = i, j, z
                 through[listed, 3], through[listed, 4] = depth_m / expected_m, ground.noise_per_m * depth_m * depth_m
@@ -210,23 +221,11 @@ def _weigh(
         if cell.floor_s > 0:
             cell.floor_s = max(cell.floor_s - step_s, 0.0)
             continue
-        _note_flicker(cell, z * (stretch - 1), noise_m, now)
         cell.through_s += step_s
-        cell.dropped |= cell.through_s >= haste * confirm_s and believed
-        cell.dropped &= cell.flicker_s < FLICKERING_S
+        cell.dropped |= cell.through_s >= haste * confirm_s and believed and cell.flicker_s < FLICKERING_S
         cell.level_m, cell.seen_s, cell.seen_walked_m = z * (stretch - 1), now.time_s, now.walked_m
         cell.risen_m = 0.0
     return mirrored
-
-
-@kernel
-def _note_flicker(cell: np.record, level_m: float, noise_m: float, now: Moment) -> None:
-    """A ray that slides down a flight of stairs changes its level too, but by a step at a time and one way."""
-    is_watched = cell.level_m < 0 and now.time_s - cell.seen_s < 3 * FRAME_S
-    change_m = level_m - cell.level_m if is_watched else 0.0
-    has_jumped_back = change_m * cell.change_m < 0 and min(abs(change_m), abs(cell.change_m)) > JUMP_M + noise_m
-    gain_s = 4 * FRAME_S if has_jumped_back else -min(now.step_s, FRAME_S) / 2
-    cell.change_m, cell.flicker_s = change_m, min(max(cell.flicker_s + gain_s, 0.0), 2 * FLICKERING_S) * is_watched
 
 
 @kernel
@@ -245,7 +244,7 @@ def _classify(records: NDArray, climbed_m: float, now: Moment, cells: NDArray[np
             reached = climbed_m != 0 and cell.level_m > (SAME_LEVEL_M if cell.floor_s > 0 else -SAME_LEVEL_M)
             if reached or cell.risen_m > OVERHEAD_M or forgotten(now, cell.seen_s, cell.seen_walked_m):
                 cell.floor_s, cell.through_s, cell.blank_s, cell.level_m = 0.0, 0.0, 0.0, 0.0
-                cell.dropped, cell.firm_s, cell.risen_m = False, 0.0, 0.0
+                cell.dropped, cell.firm_s, cell.risen_m, cell.flicker_s = False, 0.0, 0.0, 0.0
             elif cell.dropped:
                 cells[i, j] = DROP
                 drops += 1

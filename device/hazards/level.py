@@ -25,7 +25,8 @@ class Level:
         self.noise_per_m = 0.006  # the standard deviation of depth, over depth squared
         self.climbed_m = 0.0  # how far the level moved in the last frame, other than with a ramp or the pose's drift
         self._furniture_m = max(MAYBE_FURNITURE_M, self.camera_height_m - 0.35)
-        self.certain, self._seen = self.found, False
+        self._tallest_m = self.camera_height_m + 0.2
+        self._certain, self._seen = self.found, False
         self._position: Array | None = None
         self._last_step_m = -np.inf  # how far the wearer had walked when last over a step
         self._early = (0.0, 0.0)  # a step that the level took before the wearer, and the distance walked then
@@ -44,7 +45,7 @@ class Level:
             self.plane = np.array([0.0, 0.0, -self.camera_height_m])
         if carried and on_step:
             self._last_step_m = now.walked_m
-        self.certain |= underfoot == Cell.FREE and now.walking
+        self._certain |= underfoot == Cell.FREE and now.walking
 
         patches = flat_patches(scan, self.noise_per_m)
         was_seen, expected = self._seen, self.plane.copy()
@@ -72,8 +73,8 @@ class Level:
     def _find(self, patches: Array, lost: bool) -> bool:
         if lost or not self.found:
             height_m = _nearest_surface_m(patches, *CAMERA_HEIGHTS_M)
-        elif not self.certain and self.camera_height_m < self._furniture_m:
-            height_m = _surface_under_furniture_m(patches, self.camera_height_m)
+        elif not self._certain and self.camera_height_m < self._furniture_m:
+            height_m = _surface_under_furniture_m(patches, self.camera_height_m, self._tallest_m)
         else:
             return False
         if height_m is None:
@@ -109,6 +110,6 @@ def _nearest_surface_m(patches: Array, least_m: float, most_m: float) -> float |
     return -float(np.median(votes[agreeing[agreeing.sum(axis=1).argmax()]]))
 
 
-def _surface_under_furniture_m(patches: Array, top_m: float) -> float | None:
+def _surface_under_furniture_m(patches: Array, top_m: float, tallest_m: float) -> float | None:
     """A surface that a desk or a bed `top_m` below the camera could stand on; a lower platform is out of its reach."""
-    return _nearest_surface_m(patches, top_m + 0.35, min(top_m + 0.85, 2.0))
+    return _nearest_surface_m(patches, top_m + 0.35, min(max(top_m + 0.85, tallest_m), 2.0))

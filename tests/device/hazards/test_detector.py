@@ -280,3 +280,18 @@ def test_the_floor_below_is_no_drop_on_the_floor_that_is_built_over_it():
     back = [(3.08 - x, 1.3, half_m + z, 180.0) for x, _, z, _ in over_steps(0.17, 12, 3.9)[46:]]
     walker = Walker([FLOOR, *first, *second, *rest], over_steps(0.17, 12, 3.8) + across + back).finish()
     assert walker.kinds(180) == []
+
+
+def test_readings_that_jump_to_and_fro_are_no_lasting_drop():
+    def garbage(sight):
+        sight.depth_m[sight.on_floor & (np.abs(sight.points[..., 0] - 0.4) < 0.4)] *= sight.rng.uniform(1.3, 2.0)
+
+    walker = Walker(CORRIDOR, standing(-1.8, 5), fault=garbage).finish()
+    assert walker.kinds() == []
+    assert walker.cell(0.4, 0) == Cell.UNKNOWN
+
+
+def test_a_high_shelf_that_fills_the_first_view_is_not_kept_as_the_floor():
+    shelf, rig = Box((0.4, 1.4), (-0.6, 0.6), (0.86, 0.92)), replace(RIG, above_floor_m=1.63, pitch_down_deg=20)
+    walker = Walker([FLOOR, shelf], standing(0, 1) + turning(0, 0, 70), rig, settings=Settings(mount="head")).finish()
+    assert walker.detector.camera_above_floor_m == pytest.approx(1.63, abs=0.05)
