@@ -1,7 +1,7 @@
 import os
 
 # As the command does, before NumPy loads.
-os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1", ORT_DISABLE_TELEMETRY="1")
 
 from pathlib import Path
 from types import SimpleNamespace
