@@ -17,6 +17,7 @@ from calibration.site_check.locating import Score, attempt_all, locating_finding
 from calibration.site_check.look_alikes import look_alike_findings
 from calibration.site_check.ways import way_findings
 from device.geometry import rigid
+from device.grid import Cell
 from device.site.model import Site
 from device.voice.name_check import name_problems
 from firmware_bridge.errors import InputError
@@ -60,6 +61,10 @@ def _essentials(site: Site) -> Iterator[Finding]:
         yield Finding("floors", True, "The site has no floor, so it cannot guide.", "Survey with the floor in view.")
     elif not site.places:
         yield Finding("places", True, "The site has no places to go to.", "Add them in the editor.")
+    for cell, noun in ((Cell.DROP, "drop"), (Cell.GLASS, "glass")):
+        if site.floors and not any(cell in floor.grid.cells for floor in site.floors):
+            remedy = "Compare it with the building: no survey sees glass, and a video shows no stairs or edges."
+            yield Finding("unmarked", False, f"The plan has no {noun}.", remedy)
 
 
 def _walk_shots(site: Site, walk: Path) -> list[Shot]:
@@ -80,7 +85,7 @@ def figure_lines(check: Check) -> Iterator[str]:
     if (score := check.locating).frames:
         line = f"Located {score.located} of {score.frames} frames that the map never saw"
         if score.median_error_m is not None:
-            line += f", with a median error of {score.median_error_m:.2f} m and {score.wrong} wrong"
+            line += f", with a median error of {100 * score.median_error_m:.1f} cm and {score.wrong} wrong"
         yield f"{line}."
     for floor, share in check.covered_share.items():
         yield f"{share:.0%} of {floor!r} was filmed from near by, facing both ways."

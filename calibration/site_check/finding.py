@@ -46,6 +46,6 @@ def spot_under(site: Site, camera: Array) -> Spot:
 def where(site: Site, spot: Spot) -> str:
     places = [(math.dist((p.x_m, p.y_m), spot.point), p.name) for p in site.places if p.floor == spot.floor]
     apart_m, name = min(places, default=(math.inf, ""))
-    words = f"x {spot.point[0]:.1f}, y {spot.point[1]:.1f}"
+    words = f"x {spot.point[0]:z.1f}, y {spot.point[1]:z.1f}"
     words += f" on {spot.floor!r}" * (len(site.floors) > 1)
     return words + f" (near {name!r})" * (apart_m < NEAR_M)

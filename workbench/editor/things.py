@@ -93,7 +93,7 @@ def things_in(description: Description, table: str) -> dict[str, Thing]:
 
 def title_of(table: str, thing: Thing) -> str:
     x_m, y_m = points_of(thing[0])[0]
-    return thing[0].name if KINDS[table].has("name") else f"{KINDS[table].noun} at {x_m:.1f}, {y_m:.1f}"
+    return thing[0].name if KINDS[table].has("name") else f"{KINDS[table].noun} at {x_m:z.1f}, {y_m:z.1f}"
 
 
 def values_of(thing: Thing, floors: tuple[Floor, ...]) -> dict[str, str]:
