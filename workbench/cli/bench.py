@@ -8,8 +8,8 @@ from typing import Any
 from firmware_bridge.errors import InputError
 
 STAGES = (
-    *("foot", "hazards", "locate", "regressors", "rooms", "motion", "guide", "site", "mapping", "log", "daemon"),
-    *("hearing", "directions", "dialogue"),
+    *("foot", "hazards", "locate", "regressors", "rooms", "motion", "real_foot", "guide", "site", "mapping", "log"),
+    *("daemon", "hearing", "directions", "dialogue"),
 )
 
 

@@ -39,9 +39,9 @@ def write_survey(building: Building, photographs: list[Picture], folder: Path) -
         stands = [stand for hall in storey.layout.corridors for stand in _corridor(hall)]
         stands += [stand for room in storey.open_rooms for stand in _room(room)]
         stands += _landings(storey.core) if storey.core else []
-        poses += [_held(stand, index * STOREY_M, rng) for stand in stands]
+        poses += [held(stand, index * STOREY_M, rng) for stand in stands]
         if storey.core and storey is not building.storeys[-1]:
-            poses += [_held(stand, index * STOREY_M + z, rng) for stand, z in _flights(storey.core.stairs)]
+            poses += [held(stand, index * STOREY_M + z, rng) for stand, z in _flights(storey.core.stairs)]
         places += [(room.name, *room.spot, index * STOREY_M) for room in storey.open_rooms]
     write_sequence(folder, camera, poses, rng)
     with (folder / "places.csv").open("w", newline="") as file:
@@ -93,7 +93,7 @@ def write_sequence(folder: Path, camera: Camera, poses: list[Transform], rng: np
     (folder / "camera.txt").write_text(f"# {CAMERA_FIELDS}\n{' '.join(map(str, values))}\n")
 
 
-def _held(stand: Stand, ground_m: float, rng: np.random.Generator) -> Transform:
+def held(stand: Stand, ground_m: float, rng: np.random.Generator) -> Transform:
     angles = rng.normal([stand[2], math.radians(14), 0], np.radians([3, 4, 1.5]))
     position = rng.normal([stand[0], stand[1], ground_m + 1.45], 0.03)
     return rigid(Rotation.from_euler("ZYX", angles).as_matrix() @ BODY_FROM_OPTICAL, position)
