@@ -1,8 +1,11 @@
 import json
 
 import pytest
+import trimesh
 
 from device.geometry import rigid
+from device.grid import Cell
+from device.site.store import load_site
 from tests.site_surveys import CORRIDOR, there_and_back, write_survey
 
 
@@ -51,3 +54,15 @@ def test_unusable_sources_are_refused_plainly(handrail, tmp_path, source, cause)
     assert (refused.status, refused.err.count("\n")) == (2, 1)
     assert cause in refused.err
     assert not (tmp_path / "site").exists()
+
+
+def test_a_scan_adds_what_the_camera_missed_to_the_last_build(handrail, tmp_path):
+    survey = write_survey(tmp_path / "in", CORRIDOR, list(there_and_back())[:10], colour=True)
+    handrail("site", "build", survey, "-o", tmp_path / "site")
+    boxes = [*CORRIDOR, (1.0, 1.3, 0, 0.3, 0, 1)]
+    mesh = trimesh.util.concatenate([trimesh.creation.box(bounds=(box[::2], box[1::2])) for box in boxes[1:]])
+    mesh.export(tmp_path / "scan.ply")
+    grids = [load_site(tmp_path / "site").floors[0].grid]
+    assert handrail("site", "build", tmp_path / "scan.ply", "-o", tmp_path / "site").status == 0
+    grids.append(load_site(tmp_path / "site").floors[0].grid)
+    assert [grid.sample(grid.cells, (1.15, 0.15)) for grid in grids] == [Cell.FREE, Cell.OBSTACLE]
