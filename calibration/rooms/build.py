@@ -34,9 +34,8 @@ def _videos(source: Path) -> list[Path]:
 def _labelled(video: Path, labels: Labels) -> Iterator[tuple[str, Pixels]]:
     t_ns, unseen = 0, dict.fromkeys(filter(None, labels.names))
     for t_ns, pixels in sharp_frames(video, FRAMES_PER_S):
-        if name := labels.at(t_ns):
-            unseen.pop(name, None)
-            yield name, pixels
+        unseen.pop(name := labels.at(t_ns), None)
+        yield name, pixels
     if unseen:
         raise InputError(
             f"{video} ends at {clock_text(t_ns)} and has no frame of {next(iter(unseen))!r}; "

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from pathlib import Path
 
+from calibration.site_build.places import CONTROLS
 from calibration.video.frames import clock_text
 from device.site.description import LONGEST_NAME
 from firmware_bridge.errors import InputError
@@ -38,18 +39,18 @@ def list_beside(video: Path) -> Path:
 def labels_of(video: Path) -> Labels:
     if list_beside(video).exists():
         return read_labels(list_beside(video))
-    name = " ".join(SECOND_TAKE.sub("", video.stem).replace("_", " ").split())
-    if CAMERAS_NAME.match(name) or not name or not name.isprintable():
+    name = _spoken(SECOND_TAKE.sub("", video.stem).replace("_", " "))
+    if CAMERAS_NAME.match(name) or not 0 < len(name) <= LONGEST_NAME:
         listing = list_beside(video).name
         raise InputError(f"{video} is not named after a room; rename it, or list its rooms in {listing}: 0:00 kitchen")
-    return Labels((0,), (name[:LONGEST_NAME],))
+    return Labels((0,), (name,))
 
 
 def read_labels(path: Path) -> Labels:
     starts_ns: list[int] = []
     names = []
     for number, line in enumerate(_text(path).splitlines(), 1):
-        where, line = f"{path}, line {number}", " ".join(line.split())
+        where, line = f"{path}, line {number}", _spoken(line)
         if not line or line.startswith("#"):
             continue
         found = LINE.fullmatch(line)
@@ -60,13 +61,17 @@ def read_labels(path: Path) -> Labels:
         if starts_ns and start_ns <= starts_ns[-1]:
             raise InputError(f"{where}: {clock_text(start_ns)} is not after the line before; put the times in order")
         name = found["name"].strip('",; ')
-        if len(name) > LONGEST_NAME or not name.isprintable():
-            raise InputError(f"{where}: the name cannot be spoken; use up to {LONGEST_NAME} plain characters")
+        if len(name) > LONGEST_NAME:
+            raise InputError(f"{where}: the name is over {LONGEST_NAME} characters; shorten it")
         starts_ns.append(start_ns)
         names.append(name)
     if not names:
         raise InputError(f"{path} lists no rooms; give a line for each: 0:00 kitchen")
     return Labels(tuple(starts_ns), tuple(names))
+
+
+def _spoken(text: str) -> str:
+    return " ".join(CONTROLS.sub(" ", text).split())
 
 
 def _text(path: Path) -> str:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable
+from itertools import groupby, islice
+from operator import itemgetter
 
 import cv2
 import numpy as np
@@ -19,41 +21,47 @@ from firmware_bridge.errors import InputError
 MOST_FRAMES, FEWEST_FRAMES_A_ROOM, MOST_ROOMS = 10_000, 4, 300
 SAMPLE_FRAMES, EXTRA_VIEWS = 48, 2
 FOCAL_WIDTHS = 0.8  # of a phone's main camera; it sets only how far a view is turned
-BLANK_GREY_LEVELS = 4.0
+BLANK_GREY_LEVELS, LEAVING_FRAMES = 4.0, 2
 LOWEST_BAR, FOLDS, FOLD_FRAMES = 0.18, 3, 600
 
 Pixels = NDArray[np.uint8]
 
 
 def learn_rooms(frames: Iterable[tuple[str, Pixels]]) -> RoomHead:
-    """Each frame is a room's name and an upright image; those of one room come in the order of their filming."""
+    """Each frame is a room's name, or an empty one for no room, and an upright image. They come as they were filmed."""
     backbone, random = Backbone(), np.random.default_rng(0)
     names, images = _by_room(frames, backbone)
-    rooms = np.repeat(np.arange(len(names)), [len(one) for one in images])
+    rooms = np.repeat(np.arange(len(images)), [len(one) for one in images])
     uprights = [image for one in images for image in one]
     words = learn_words([backbone.features(image) for image in uprights[:: math.ceil(len(rooms) / SAMPLE_FRAMES)]])
     pooled = np.array(
         [[pool(backbone.features(view), words) for view in _views(image, random)] for image in uprights], np.float32
     )
-    starts = np.searchsorted(rooms, np.arange(len(names)))
-    return RoomHead(names, starts, _fit(words, pooled, rooms), _elsewhere_score(words, pooled, rooms))
+    starts = np.searchsorted(rooms, np.arange(len(images)))
+    bar = _elsewhere_score(words, pooled[: starts[-1]], rooms[: starts[-1]])
+    return RoomHead(names, starts, _fit(words, pooled, rooms), bar)
 
 
 def _by_room(frames: Iterable[tuple[str, Pixels]], backbone: Backbone) -> tuple[tuple[str, ...], list[list[Pixels]]]:
+    """The names, and the images of each room and lastly of no room."""
     found: dict[str, tuple[str, list[Pixels]]] = {}
-    for count, (name, pixels) in enumerate(frames, 1):
-        images = found.setdefault(name_key(name), (name, []))[1]
-        if count > MOST_FRAMES or len(found) > MOST_ROOMS:
+    outside: list[Pixels] = []
+    left = MOST_FRAMES
+    for name, run in groupby(frames, itemgetter(0)):
+        images = [backbone.upright(pixels, 0.0) for _, pixels in islice(run, left + 1)]
+        if name:
+            # A covered lens must not be that room, nor the corridor that one faces on the way out of it.
+            inside = [one for one in images[:-LEAVING_FRAMES] if cv2.meanStdDev(one)[1].max() > BLANK_GREY_LEVELS]
+            found.setdefault(name_key(name), (name, []))[1].extend(inside)
+        outside += images[-LEAVING_FRAMES:] if name else images
+        if (left := left - len(images)) < 0 or len(found) > MOST_ROOMS:
             raise InputError(f"a site takes {MOST_ROOMS} rooms and {MOST_FRAMES} frames; split it, or film less")
-        # Or a covered lens would be that room.
-        if cv2.meanStdDev(upright := backbone.upright(pixels, 0.0))[1].max() > BLANK_GREY_LEVELS:
-            images.append(upright)
     if not found:
         raise InputError("no frame has a room's name; name a room in the list beside the video")
     for name, images in found.values():
         if len(images) < FEWEST_FRAMES_A_ROOM:
-            raise InputError(f"{name!r} has {len(images)} frames that show anything; film it for longer, with light")
-    return tuple(name for name, _ in found.values()), [images for _, images in found.values()]
+            raise InputError(f"{name!r} has {len(images)} frames to learn from; film it for longer, with light")
+    return tuple(name for name, _ in found.values()), [*(images for _, images in found.values()), outside]
 
 
 def _views(image: Pixels, random: np.random.Generator) -> list[Pixels]:

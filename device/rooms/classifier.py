@@ -28,7 +28,8 @@ class RoomClassifier:
     def chances(self, pixels: NDArray[np.uint8], roll_rad: float = 0.0) -> Array:
         """One for each room. What they lack of 1 is the chance of being elsewhere."""
         scores = keyframe_scores(self._head.regressor, self._backbone.features(pixels, roll_rad))
-        best = np.append(np.maximum.reduceat(scores, self._head.starts), self._head.elsewhere_score)
+        best = np.maximum.reduceat(scores, self._head.starts)
+        best[-1] = max(best[-1], self._head.elsewhere_score)
         return softmax(best / TEMPERATURE)[:-1]
 
 

@@ -13,7 +13,7 @@ FILE_NAME = "rooms.npz"
 
 @dataclass(frozen=True, slots=True)
 class RoomHead:
-    """The regressor has an output for each frame of the video; room k owns those from starts[k] to the next start."""
+    """The regressor has an output for each frame. Room k's begin at starts[k], and those of no room at starts[-1]."""
 
     names: tuple[str, ...]
     starts: NDArray[np.int64]

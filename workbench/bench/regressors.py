@@ -15,6 +15,7 @@ from calibration.finetune.examples import located_examples
 from calibration.sequence import read_sequence
 from calibration.site_build.build import build_site
 from device.geometry import Transform, invert, separation
+from device.locate.atlas import Atlas
 from device.locate.backbone import Backbone
 from device.locate.locator import Locator
 from device.locate.messages import FixRequest
@@ -28,9 +29,11 @@ from workbench.bench.measurement import Measurement
 from workbench.cli.train import EPOCHS
 
 PLACE, NEAR = (1.0, 30.0), (0.25, 10.0)  # metres and degrees
+SHARED_VIEW = 0.1
 
 Posed = list[tuple[CameraFrame, Transform]]
 Method = Callable[[CameraFrame, NDArray[np.float64]], Transform | None]  # from a frame and the way up in it
+Scorer = Callable[[CameraFrame, NDArray[np.float64]], NDArray]
 
 
 def measure(data: Path) -> Iterator[Measurement]:
@@ -48,7 +51,9 @@ def measure(data: Path) -> Iterator[Measurement]:
 def compare(site: Site, scene: Path) -> Iterator[Measurement]:
     assert site.visual
     queries, source = _posed(site, scene / "query"), f"{scene.name}, real"
-    for name, method in _methods(site.visual, _posed(site, scene / "map")).items():
+    scorers = _scorers(site.visual, _posed(site, scene / "map"))
+    yield _places_missed(site.visual, scorers, queries, source)
+    for name, method in _methods(site.visual, scorers).items():
         answers = [(method(frame, pose[2, :3]), pose) for frame, pose in queries]
         errors = np.array([(np.inf, np.inf) if ours is None else separation(ours, true) for ours, true in answers])
         errors[:, 1] = np.degrees(errors[:, 1])
@@ -59,20 +64,37 @@ def compare(site: Site, scene: Path) -> Iterator[Measurement]:
             yield Measurement(f"{name}: misses", source, "% beyond {:g} m or {:g} degrees".format(*limits), missed)
 
 
-def _methods(visual: VisualMap, survey: Posed) -> dict[str, Method]:
-    backbone, poses, words = Backbone(), visual.keyframes.site_from_camera, visual.regressor.words
+def _scorers(visual: VisualMap, survey: Posed) -> dict[str, Scorer]:
+    """Both score the same keyframes, from the same features."""
+    backbone, words = Backbone(), visual.regressor.words
     centres = np.array([pose[:3, 3] for _, pose in survey])
-    keyframes = [survey[np.linalg.norm(centres - pose[:3, 3], axis=1).argmin()] for pose in poses]
+    keyframes = [
+        survey[np.linalg.norm(centres - pose[:3, 3], axis=1).argmin()] for pose in visual.keyframes.site_from_camera
+    ]
     pooled = np.array([pool(_run(backbone, frame, pose[2, :3]), words) for frame, pose in keyframes])
-
-    def proposed(scores: Callable[[NDArray[np.float32]], NDArray]) -> Method:
-        return lambda frame, up: hypotheses(scores(_run(backbone, frame, up)), poses)[0].site_from_camera
-
-    methods = {
-        "retrieval": proposed(lambda features: pooled @ pool(features, words)),
-        "site's regressor": proposed(lambda features: keyframe_scores(visual.regressor, features)),
-        "pipeline": _pipeline(replace(visual, tuned=None)),
+    return {
+        "site's regressor": lambda frame, up: keyframe_scores(visual.regressor, _run(backbone, frame, up)),
+        "retrieval": lambda frame, up: pooled @ pool(_run(backbone, frame, up), words),
     }
+
+
+def _places_missed(visual: VisualMap, scorers: dict[str, Scorer], queries: Posed, source: str) -> Measurement:
+    """A keyframe is the right place for the search, however far away, if it shares the frame's view."""
+    atlas, optics = Atlas(visual.keyframes, visual.points), visual.keyframes.optics[0]
+    shared = [
+        [atlas.overlaps(pose, optics)[score(frame, pose[2, :3]).argmax()] for score in scorers.values()]
+        for frame, pose in queries
+    ]
+    ours, retrieval = 100 * (np.array(shared) < SHARED_VIEW).mean(axis=0)
+    return Measurement("regressor's first keyframe shares no view", source, "%", ours, "retrieval", retrieval)
+
+
+def _methods(visual: VisualMap, scorers: dict[str, Scorer]) -> dict[str, Method]:
+    def proposed(score: Scorer) -> Method:
+        return lambda frame, up: hypotheses(score(frame, up), visual.keyframes.site_from_camera)[0].site_from_camera
+
+    methods = {name: proposed(score) for name, score in scorers.items()}
+    methods["pipeline"] = _pipeline(replace(visual, tuned=None))
     if tuned := visual.tuned:
         network = Backbone(tuned.model)
         methods["fine-tuned network"] = lambda frame, up: (

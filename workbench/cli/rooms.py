@@ -35,10 +35,11 @@ def add_to(commands: Any) -> None:
 
 def run_build(options: argparse.Namespace) -> None:
     from calibration.rooms.build import build_room_site
-    from device.site.store import check_destination, load_site, save_site
+    from device.locate.visual_map import FILE_NAME
+    from device.site.store import check_destination, save_site
 
     earlier = check_destination(options.output)
-    if earlier and load_site(options.output).room_head is None:
+    if earlier and (earlier.floors or (options.output / earlier.survey / FILE_NAME).exists()):
         raise InputError(f"{options.output} is a mapped site, and was left alone; choose a new folder")
     site = build_room_site(options.videos, options.name or (earlier.name if earlier else options.output.resolve().name))
     save_site(site, options.output)

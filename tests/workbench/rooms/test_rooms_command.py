@@ -14,11 +14,11 @@ from tests.papered_rooms import OTHER_LENS, frame, paper, pose, render
 from workbench.cli.main import main
 
 LENS = OTHER_LENS.subsampled(212, 120)
-PAPERS = {name: paper(seed) for seed, name in enumerate(("kitchen", "library", "cellar"))}
+PAPERS = {name: paper(seed) for seed, name in enumerate(("kitchen", "library", "cellar", "hall"))}
 
 
-def turning(room, x_m, count):
-    return [render(PAPERS[room], pose(x_m, 2.5, yaw), LENS)[0] for yaw in np.linspace(0, 6, count)]
+def turning(room, x_m, count, last_rad=6):
+    return [render(PAPERS[room], pose(x_m, 2.5, yaw), LENS)[0] for yaw in np.linspace(0, last_rad, count)]
 
 
 def film(path, images):
@@ -32,8 +32,8 @@ def film(path, images):
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rooms")
     (folder / "videos").mkdir()
-    film(folder / "videos/kitchen.avi", turning("kitchen", 3, 16))
-    film(folder / "videos/IMG_0001.avi", turning("cellar", 3, 4) + turning("library", 3, 16))
+    film(folder / "videos/kitchen.avi", turning("kitchen", 3, 16) + turning("hall", 3, 2))
+    film(folder / "videos/IMG_0001.avi", turning("hall", 3, 4) + turning("library", 3, 18, 6.7))
     (folder / "videos/IMG_0001.txt").write_text("0:02 library\n")
     assert main(["rooms", "build", str(folder / "videos"), "-o", str(folder / "site")]) == 0
     return folder
@@ -68,7 +68,15 @@ def test_the_wearer_is_told_the_room_and_never_a_stale_or_unknown_one(folder):
     assert runner.engine.room == "kitchen"
     assert answer_after(turning("cellar", 2.8, 3)).startswith("I do not recognise this room.")
     assert answer_after(turning("library", 2.8, 5)).startswith("You seem to be in library.")
+    way_out_of_the_kitchen = turning("hall", 2.9, 5, last_rad=0.1)
+    assert answer_after(way_out_of_the_kitchen).startswith("I do not recognise this room.")
     assert answer_after([None] * 4).startswith("I am not sure where we are.")
+
+
+def test_what_needs_a_map_says_so(handrail, folder):
+    ran = handrail("train", folder / "site", folder / "videos")
+    assert (ran.status, "rooms and no map" in ran.err) == (2, True)
+    assert json.loads(handrail("site", "info", folder / "site", "--json").out)["rooms"] == ["library", "kitchen"]
 
 
 def test_a_mapped_site_is_never_replaced(handrail, folder, tmp_path):
