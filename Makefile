@@ -77,8 +77,8 @@ deploy: $(if $(TO),setup) ## copy a site to this device, or to one's mounted car
 doctor: ## on the device: take a reading from each part, and say what to fix
 	$(AS_ROOT) $(INSTALLED) doctor
 
-replay: setup ## run a log through today's engine: make replay LOG=out/demo/walk-1.mcap
-	$(HANDRAIL) replay "$(or $(LOG),$(error give LOG=FILE))" $(if $(SITE),--site "$(SITE)")
+replay: setup ## run a log, or a folder of them, through today's engine: make replay LOG=out/demo/walk-1.mcap
+	$(HANDRAIL) replay "$(or $(LOG),$(error give LOG=FILE))" $(if $(SITE),--site "$(SITE)") $(OPTIONS)
 
 bench: setup ## time each stage beside its public peer; SOAK_MINUTES=30 adds the soak
 	packages/install packages/*test.txt

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from device.cues.cue import Cue
 from device.cues.table import make_cue
 from device.describe.colours import Glimpse
@@ -10,7 +12,7 @@ from device.dialogue.dialogue import Dialogue
 from device.dialogue.messages import Errand, Kept, Report
 from device.fusion.fusion import Fusion
 from device.fusion.strangeness import Strangeness
-from device.geometry import Transform
+from device.geometry import Array, Transform, apply, invert
 from device.guide.guide import Guide
 from device.guide.lookout import Lookout
 from device.health import PARTS, Health, is_finite
@@ -57,6 +59,15 @@ class Engine:
     def room(self) -> str | None:
         """Its name; empty outside the named rooms, and None when nothing tells."""
         return self._rooms.room
+
+    def voxels(self, frame_from_camera: Transform) -> Array:
+        """The obstacles that are confirmed round the wearer, for drawing in the frame that the camera is given in."""
+        detector = self._lookout.detector
+        if self.motion is None or detector.camera_above_floor_m is None:
+            return np.empty((0, 3))
+        floor_m = self.motion.position[2] - detector.camera_above_floor_m
+        in_odom = np.vstack([detector.surroundings.obstacles, detector.surroundings.stairs]) + np.array([0, 0, floor_m])
+        return apply(frame_from_camera @ invert(self.motion.odom_from_camera), in_odom)
 
     def step(self, message: Reading | FixResult | Report) -> list[Cue | FixRequest | Errand]:
         """Whoever runs the engine answers each `FixRequest`, later, with a `FixResult`, and does each `Errand`."""

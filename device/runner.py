@@ -6,7 +6,7 @@ The dialogue's errands are not run: a log holds their reports.
 from collections.abc import Iterable
 
 from device.cues.cue import Cue
-from device.dialogue.messages import Report
+from device.dialogue.messages import Errand, Report
 from device.engine import Engine, Estimate
 from device.locate.messages import FixRequest, FixResult
 from device.rooms.classifier import camera_stage
@@ -34,15 +34,22 @@ class InlineRunner:
         outputs = []
         self._is_from_device |= isinstance(reading, SwitchedOn)
         if self._pending and self._is_due(reading, self._pending[0]):
-            outputs, self._pending = self.engine.step(self._pending[1]), None
+            outputs, self._pending = self._step(self._pending[1]), None
         cues = []
-        for output in outputs + self.engine.step(reading):
+        for output in outputs + self._step(reading):
             if isinstance(output, Cue):
                 cues.append(output)
             elif self._locator and isinstance(output, FixRequest):
                 delay_ns = SEARCH_DELAY_NS if output.search else TRACKING_DELAY_NS
-                self._pending = (output.frame.t_ns + delay_ns, self._locator.locate(output))
+                self._pending = (output.frame.t_ns + delay_ns, self._locate(output))
         return cues
+
+    def _step(self, message: Reading | FixResult | Report) -> list[Cue | FixRequest | Errand]:
+        return self.engine.step(message)
+
+    def _locate(self, request: FixRequest) -> FixResult:
+        assert self._locator
+        return self._locator.locate(request)
 
     def _is_due(self, reading: Reading | Report, modelled_ns: int) -> bool:
         """A device's log says when each fix really came."""

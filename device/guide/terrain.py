@@ -14,6 +14,7 @@ ROOMY_M = 1.2  # more clearance than this makes no difference
 DROP_MARGIN_M = 0.1
 WATCHED_M = 4.5  # how far round the wearer the live map is read
 WELL_SEEN_M = 2.5  # within this it replaces older sightings, which a correction of position may have displaced
+IN_THE_LIVE_MAP_M = 4.0
 FOOTPRINT_M = 0.3
 LARGEST_LOOSE_M = 2.5
 
@@ -72,6 +73,11 @@ class Terrain:
             return
         near = self._seen[self._window(position, WELL_SEEN_M)]
         near[near != Cell.FREE] = Cell.UNKNOWN
+        drops = np.column_stack(np.divmod(np.flatnonzero(seen == Cell.DROP), seen.shape[1]))
+        is_watched = (
+            np.hypot(*(self.floor.centre(drops + [part.start for part in window]) - position).T) < IN_THE_LIVE_MAP_M
+        )
+        seen[tuple(drops[is_watched].T)] = Cell.UNKNOWN  # one that the live map has taken back is gone
         today = self._resampled(live, site_from_odom, window)
         np.copyto(seen, today, where=today != Cell.UNKNOWN)
         underfoot = self._seen[self._window(position, FOOTPRINT_M)]

@@ -17,6 +17,10 @@ CARRIED_M = 2.0
 ON_THE_FLOOR_M = 0.7  # wearers and mounts differ; any further, and they are on the stairs
 
 
+def floor_under(site: Site, camera_z_m: float) -> Floor:
+    return min(site.floors, key=lambda floor: abs(floor.height_m + CAMERA_HEIGHT_M - camera_z_m))
+
+
 class Whereabouts:
     def __init__(self, site: Site | None) -> None:
         self.site = site
@@ -50,7 +54,7 @@ class Whereabouts:
         if abs(jump_m[2]) > CARRIED_M or (math.hypot(*jump_m) > CARRIED_M and motion.cuts != self._cuts):
             self.carries, self._cuts = self.carries + 1, motion.cuts
         self._last_sure, height_m = belief.site_from_odom, camera[2] - CAMERA_HEIGHT_M
-        floor = min(self.site.floors, key=lambda floor: abs(floor.height_m - height_m))
+        floor = floor_under(self.site, camera[2])
         if floor is not self.floor:
             self.floor, self.terrain = floor, Terrain(floor.grid)
         self.wearer = wearer_in(motion, belief.site_from_odom)

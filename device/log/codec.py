@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from device.cues.cue import Cue, Priority
 from device.geometry import rigid
 from device.log import imu, topics
-from device.log.topics import Item, LoggedPose
+from device.log.topics import Item, LoggedPose, LoggedVoxels
 from firmware_bridge.camera import ColourImage, DepthImage, Intrinsics
 from firmware_bridge.readings import SECOND_NS, CameraFrame, ImuSamples, Tick
 
@@ -29,6 +29,10 @@ def encode(item: Item) -> Iterator[Message]:
         yield from _frame_messages(t_ns, item)
     elif isinstance(item, LoggedPose):
         yield from _pose_messages(t_ns, item)
+    elif isinstance(item, LoggedVoxels):
+        fields = [{"name": name, "offset": 4 * index, "type": "FLOAT32"} for index, name in enumerate("xyz")]
+        layout = {"pose": {"orientation": {"w": 1}}, "point_stride": 12, "fields": fields}
+        yield _protobuf(topics.VOXELS, t_ns, frame_id="site", data=item.centres.astype("<f4").tobytes(), **layout)
     else:
         yield topics.JSON_TOPICS[type(item)], t_ns, _encode_json(item)
         if isinstance(item, Cue) and item.text:

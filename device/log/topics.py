@@ -8,13 +8,14 @@ from foxglove_schemas_protobuf.CameraCalibration_pb2 import CameraCalibration
 from foxglove_schemas_protobuf.CompressedImage_pb2 import CompressedImage
 from foxglove_schemas_protobuf.FrameTransform_pb2 import FrameTransform
 from foxglove_schemas_protobuf.Log_pb2 import Log
+from foxglove_schemas_protobuf.PointCloud_pb2 import PointCloud
 from foxglove_schemas_protobuf.PoseInFrame_pb2 import PoseInFrame
 from foxglove_schemas_protobuf.RawImage_pb2 import RawImage
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 from device.cues.cue import Cue
 from device.dialogue import messages
-from device.geometry import Transform
+from device.geometry import Array, Transform
 from device.log import imu
 from device.surveying.messages import Named
 from firmware_bridge import readings
@@ -30,7 +31,13 @@ class LoggedPose:
     site_from_camera: Transform
 
 
-Item = Reading | messages.Report | Cue | LoggedPose | Named
+@dataclass(frozen=True, slots=True)
+class LoggedVoxels:
+    t_ns: int
+    centres: Array  # a row each, in the site
+
+
+Item = Reading | messages.Report | Cue | LoggedPose | LoggedVoxels | Named
 
 # A dataclass of plain fields needs only a line here. A field that is added later needs a default.
 JSON_TOPICS: dict[type, str] = {
@@ -56,8 +63,8 @@ POSE_TOPICS: dict[PoseName, str] = {"truth": "/pose/truth", "estimate": "/pose/e
 COLOUR, COLOUR_OPTICS = "/camera/colour/image", "/camera/colour/calibration"
 DEPTH, DEPTH_OPTICS = "/camera/depth/image", "/camera/depth/calibration"
 NO_IMAGE = "/camera/no_image"
-# These two repeat other topics in a form that viewers draw, and are not read back.
-SPEECH, TRANSFORMS = "/speech", "/tf"
+# These are for viewers to draw, and are not read back.
+SPEECH, TRANSFORMS, VOXELS = "/speech", "/tf", "/hazards/voxels"
 
 PROTOBUF_TOPICS: dict[str, Any] = {
     COLOUR: CompressedImage,
@@ -65,6 +72,7 @@ PROTOBUF_TOPICS: dict[str, Any] = {
     DEPTH: RawImage,
     DEPTH_OPTICS: CameraCalibration,
     SPEECH: Log,
+    VOXELS: PointCloud,
     TRANSFORMS: FrameTransform,
     **dict.fromkeys(POSE_TOPICS.values(), PoseInFrame),
 }

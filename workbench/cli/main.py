@@ -33,7 +33,7 @@ COMMANDS = (
     "bench",
 )
 EXTRA_OF_PACKAGE = {
-    **dict.fromkeys(("flask", "jinja2", "matplotlib", "moderngl", "tomlkit"), "workbench"),
+    **dict.fromkeys(("flask", "jinja2", "matplotlib", "moderngl", "rosbags", "tomlkit"), "workbench"),
     **dict.fromkeys(("av", "pycolmap", "pypcd4", "trimesh"), "mapping"),
     **dict.fromkeys(("torch",), "train"),
 }

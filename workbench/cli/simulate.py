@@ -70,7 +70,7 @@ def _walk_and_report(trial: "Trial", options: argparse.Namespace) -> None:
     from workbench.report.sound import write_wav
     from workbench.report.transcript import transcript
     from workbench.simulator.scoring import figures
-    from workbench.simulator.telling import headline, records_of
+    from workbench.simulator.telling import headline, record_of
     from workbench.simulator.trial import run_walks
 
     if options.wav:
@@ -84,10 +84,8 @@ def _walk_and_report(trial: "Trial", options: argparse.Namespace) -> None:
     found = figures(walks, options.fault)
     measured = {name: value for name, value in found.items() if value is not None}
     if options.output:
-        site = load_site(trial.site_folder)
-        floor_names = [floor.name for floor in site.floors]
-        records = [record for walk in walks for record in records_of(walk, options.fault, floor_names)]
-        write_report(options.output / "report.html", site, records, measured, simulated=True)
+        records = [record_of(walk, options.fault) for walk in walks]
+        write_report(options.output / "report.html", load_site(trial.site_folder), records, measured, simulated=True)
     if options.json:
         print(json.dumps(found))
         return

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
@@ -10,7 +11,7 @@ from calibration.sequence import Shot
 from device.geometry import Transform
 from device.log.topics import Item, LoggedPose
 from firmware_bridge.errors import InputError
-from firmware_bridge.readings import SECOND_NS, CameraFrame, FootImu, GoTo, Tick
+from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, FootImu, GoTo, Tick
 
 TICK_NS = 50_000_000
 POD_BATCH_NS = 20_000_000
@@ -21,10 +22,14 @@ def foot_items(chunks: Iterable[FootImu], start_ns: int | None) -> Iterator[Item
     """In batches like the pod's, on a clock that is zero at `start_ns`, or else at the first sample."""
     for chunk in chunks:
         start_ns = int(chunk.times_ns[0]) if start_ns is None else start_ns
-        times_ns = chunk.times_ns - start_ns
-        cuts = np.flatnonzero(np.diff(times_ns // POD_BATCH_NS)) + 1
-        for first, end in pairwise([0, *cuts, len(times_ns)]):
-            yield FootImu(times_ns[first:end], chunk.accel_m_s2[first:end], chunk.gyro_rad_s[first:end])
+        yield from in_batches(replace(chunk, times_ns=chunk.times_ns - start_ns))
+
+
+def in_batches(samples: FootImu | BodyImu) -> Iterator[Item]:
+    times_ns = samples.times_ns
+    cuts = np.flatnonzero(np.diff(times_ns // POD_BATCH_NS)) + 1
+    for first, end in pairwise([0, *cuts, len(times_ns)] if len(times_ns) else []):
+        yield type(samples)(times_ns[first:end], samples.accel_m_s2[first:end], samples.gyro_rad_s[first:end])
 
 
 def camera_items(shots: Sequence[Shot], site_from_source: Transform, rate_hz: float | None) -> Iterator[Item]:

@@ -19,6 +19,12 @@ class EstimatedPoint(NamedTuple):
     y_m: float
     sigma_m: float
     sure: bool
+    z_m: float = 0.0
+
+
+class View(NamedTuple):
+    t_ns: int
+    picture: str  # a data address
 
 
 class Mishap(NamedTuple):
@@ -39,3 +45,6 @@ class WalkRecord:
     mishaps: Sequence[Mishap] = ()
     floor: str | None = None  # the site's first, by default
     start_ns: int = 0  # times are shown from here
+    views: Sequence[View] = ()
+    fixes_ns: Sequence[int] = ()
+    cpu_s: Mapping[str, Sequence[float]] = field(default_factory=dict)  # of each call of each stage

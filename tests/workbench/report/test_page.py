@@ -3,11 +3,17 @@ import json
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import pytest
 
 from device.cues.cue import Cue, Priority
+from device.cues.table import make_cue
+from device.rooms.plan import RoomPlan
+from device.site.model import Room
 from tests.site_surveys import made_up_site
+from workbench.report.floors import stays
+from workbench.report.overview import Visit, tables
 from workbench.report.page import write_report
 from workbench.report.record import EstimatedPoint, Mishap, TruePoint, WalkRecord
 
@@ -52,6 +58,18 @@ def test_the_report_in_a_browser(tmp_path):
     assert [seen[key] for key in ("title", "images", "labels", "current", "fetched")] == [MARKUP, 0, 1, "0:01.0", 0]
     assert seen["figures"].split("\n") == ["Success rate", "90%", "Distance", "31.2 m"]
     assert seen["goal"] == pytest.approx([4 / 5, 2 / 3], abs=0.01)
+
+
+def test_many_walks_are_counted_by_room_and_route():
+    site = made_up_site(places=[])
+    site = replace(site, rooms=(Room("hall", site.floors[0].name, ((0, 0), (2.5, 0), (2.5, 3), (0, 3))),))
+    path = [EstimatedPoint(t * 10**8, 1 + t / 50, 1.0, 0.1, True, 1.4) for t in range(151)]
+    told = [(0, "destination"), (2, "stop"), (3, "head"), (11, "position_lost"), (14, "arrived")]
+    cues = [make_cue(kind, t * 10**9, place="lift", where="ahead", motor="centre") for t, kind in told]
+    walks = [WalkRecord("a", {}, cues, None, path), WalkRecord("b", {}, cues[:1], None, path[:21])]
+    rooms, routes = tables([Visit(walk, stays(walk, site, RoomPlan(site))) for walk in walks], site)
+    assert rooms.rows == [("hall", "0:10.0", 2, 1, 0), ("corridors", "0:07.0", 1, 0, 1)]
+    assert routes.rows == [("hall", "Going to lift.", 2, 1, "0:14.0")]
 
 
 def test_a_report_needs_no_site_and_no_path(tmp_path):

@@ -1,3 +1,4 @@
+import shutil
 import wave
 from types import SimpleNamespace
 
@@ -5,9 +6,13 @@ import numpy as np
 import pytest
 
 from device.cues.cue import Cue, Priority, Pulse
+from device.cues.table import make_cue
 from device.cues.vibration import PATTERNS
-from workbench.report.sound import write_wav
+from firmware_bridge.audio import Microphone
+from firmware_bridge.hardware import Hardware
+from workbench.report.sound import play, write_wav
 from workbench.report.transcript import transcript
+from workbench.virtual_hardware.sound import NullSink
 
 
 def cue(t_s, text, priority=Priority.TURN, vibration=()):
@@ -31,3 +36,15 @@ def test_the_transcript_is_timed_and_names_vibrations():
 
 
 ODD = (Pulse("left", 1, 2, 0.3),)
+
+
+@pytest.mark.skipif(not shutil.which("pulseaudio"), reason="install the packages of packages/test.txt")
+def test_playing_reaches_the_headset(tmp_path_factory, monkeypatch):
+    voice = SimpleNamespace(rate_hz=16_000, speak=lambda text: np.sin(np.arange(4800, dtype=np.float32)) / 2)
+    with NullSink(tmp_path_factory.mktemp("ear")) as sink:
+        for name, value in sink.environment.items():
+            monkeypatch.setenv(name, value)
+        with Microphone(Hardware(microphone="pulse")) as microphone:
+            play("pulse", [make_cue("stop", 5 * 10**9)], voice, start_ns=45 * 10**8)
+            heard = microphone.read()
+    assert max(np.abs(sound.samples).max() for sound in heard) > 5000

@@ -1,6 +1,6 @@
 for (const walk of document.querySelectorAll(".walk")) {
-  const { truth, estimates } = JSON.parse(walk.querySelector("script").textContent);
-  const slider = walk.querySelector("input"), rows = [...walk.querySelectorAll("tbody tr")];
+  const { truth, estimates, fixes, rooms, views } = JSON.parse(walk.querySelector("script").textContent);
+  const slider = walk.querySelector("input"), rows = [...walk.querySelectorAll(".cues tbody tr")];
 
   const mark = (selector, point) => {
     const circle = walk.querySelector(selector);
@@ -21,6 +21,10 @@ for (const walk of document.querySelectorAll(".walk")) {
       words.push(`${sure ? "At" : "Not sure; perhaps at"} x ${x.toFixed(1)}, y ${(-y).toFixed(1)}${sigma ? `, give or take ${sigma.toFixed(2)} m` : ""}.`);
       if (real) words.push(`True error ${Math.hypot(x - real[1], y - real[2]).toFixed(2)} m.`);
     } else words.push("Position not known.");
+    const room = rooms.find(([start, end]) => start <= t && t <= end)?.[2], fix = fixes.findLast(time => time <= t);
+    if (room) words.push(`In ${room}.`);
+    if (fix !== undefined) words.push(`Last camera fix ${(t - fix).toFixed(1)} seconds ago.`);
+    if (views.length) walk.querySelector(".view").src = (latest(views) ?? views[0])[1];
     walk.querySelector("[aria-current]")?.removeAttribute("aria-current");
     if (row) {
       row.setAttribute("aria-current", "true");
