@@ -1,0 +1,22 @@
+"""Whether the wearer and someone on the move will meet, if both keep on."""
+
+import math
+
+import numpy as np
+
+from device.geometry import Array
+from device.people.course import Course
+
+MOVING_M_S = 0.4  # anyone slower is an obstacle like any other, which the hazard path warns of and the guide goes round
+TOUCHING_M = 0.65  # between two people's middles, with some to spare
+
+
+def meeting_in_s(course: Course, position: Array, velocity: Array) -> float:
+    """Infinite if they will not."""
+    apart, closing = course.position - position[:2], velocity - course.velocity
+    approach = float(apart @ closing)
+    # Whoever comes from behind can see the wearer, who would only make it worse by stopping.
+    if np.linalg.norm(course.velocity) < MOVING_M_S or approach <= 0 or apart @ velocity <= 0:
+        return math.inf
+    slack = approach**2 - (closing @ closing) * (apart @ apart - TOUCHING_M**2)
+    return max(approach - math.sqrt(slack), 0.0) / float(closing @ closing) if slack > 0 else math.inf

@@ -1,0 +1,1 @@
+"""Other people in a simulated building."""
