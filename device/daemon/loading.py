@@ -32,6 +32,5 @@ def with_site(device: Device, folder: Path) -> Device | None:
     except (InputError, OSError) as error:
         log.error("%s", error)
         return None
-    site = replace(site, voxels=replace(site.voxels, indices=site.voxels.indices[:0].copy()))  # never read here
     grids = {floor.name: floor.grid for floor in description.floors}
     return replace(device, site_folder=folder, site=site, survey=description.survey, grids=grids)

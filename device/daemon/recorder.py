@@ -22,6 +22,7 @@ from firmware_bridge.readings import SwitchedOn
 OURS = re.compile(r"(\d{6,})(-marked)?(\.mcap|-\d+\.wav)")
 FILES_IN_THE_LIMIT = 5
 RETRY_S = 3.0
+LONGEST_LOG_S = 900.0  # a log's index is held in memory until it is closed
 
 
 def run_recorder(post: Post) -> None:
@@ -47,13 +48,13 @@ def run_recorder(post: Post) -> None:
 
 
 class Recorder:
-    """Starts a log at each start of the engine and whenever one is full. The oldest go first, and marked ones last."""
+    """Starts a log at each start of the engine and when one is full or long. The oldest go first, marked ones last."""
 
     def __init__(self, device: Device) -> None:
         self._device, self._folder = device, device.state.logs
         self._limit_bytes = device.config.recording.limit_mb * 1_000_000
         self._log: LogWriter | None = None
-        self._path, self._sound_bytes = Path(), 0
+        self._path, self._sound_bytes, self._ends_s = Path(), 0, 0.0
         self._kept = recalled(device)[0]
 
     def write(self, items: list) -> None:
@@ -76,7 +77,8 @@ class Recorder:
                 log.write(item)
             if isinstance(item, Cue) and item.kind == "marked":
                 self._path = self._path.replace(self._path.with_name(f"{_number(self._path):06}-marked.mcap"))
-        if self._log and self._log.size_bytes + self._sound_bytes > self._limit_bytes // FILES_IN_THE_LIMIT:
+        is_full = self._log and self._log.size_bytes + self._sound_bytes > self._limit_bytes // FILES_IN_THE_LIMIT
+        if is_full or time.monotonic() > self._ends_s:
             self.close()
 
     def skip(self, items: list) -> None:
@@ -93,6 +95,7 @@ class Recorder:
         ours = [path for path in self._folder.iterdir() if OURS.fullmatch(path.name)]
         self._path, self._sound_bytes = self._folder / f"{max(map(_number, ours), default=0) + 1:06}.mcap", 0
         self._make_room(ours)
+        self._ends_s = time.monotonic() + LONGEST_LOG_S
         config, site = self._device.config, site_beside(self._path, self._device.site_folder)
         settings, saved = self._kept.settings, self._kept.saved_places
         header = LogHeader(settings, site, images=config.recording.images, saved_places=saved)

@@ -33,8 +33,7 @@ def run_locator(post: Post) -> None:
             post.carry_on(OPENING_S)  # another site may have to be read
             if scout and (folder := scout.consider(request, result)):
                 post.send(Job.SUPERVISOR, folder)
-            if request.search or request.lost_at:
-                give_back_memory()
+            give_back_memory()
 
 
 def run_recogniser(post: Post) -> None:

@@ -45,6 +45,7 @@ ASKED = (QUESTION, "What is around me?", "What is ahead?", "How far is it?", "Re
 ORDERS = ("Remember this place.", "Speak faster.", "Take me to the nearest toilet.", "Take me to {place}.", "Stop.")
 DIRECTIONS = "Go out of the door, turn left, go past the second door on the right, and stop at the end of the corridor."
 SAMPLE_S, PEAK_SAMPLE_S = 10.0, 0.1
+NAMED_GROWTH_MB = 0.3  # a process that grows by more has its own row
 QUIET_S = 1.0  # between faults, for the last words of the one before
 
 
@@ -91,11 +92,14 @@ def under_load(site: Path, minutes: float) -> list[Measurement]:
 
 
 def _memory_figures(memory: list[Held], source: str) -> Iterator[Measurement]:
-    yield Measurement("daemon: memory of all processes, most", source, "MB", max(memory).all_mb)
-    for name, series in zip(("memory", "heap"), np.transpose(memory), strict=True):
+    yield Measurement("daemon: memory of all processes, most", source, "MB", max(one.all_mb for one in memory))
+    every = {"memory": [one.all_mb for one in memory], "heap": [one.heap_mb for one in memory]}
+    each = {name: [one.heaps_mb[name] for one in memory if name in one.heaps_mb] for name in memory[-1].heaps_mb}
+    for name, series in (every | each).items():
         quarters = [float(np.median(quarter)) for quarter in np.array_split(series, 4)]
         medians = f"by quarter {', '.join(f'{mb:.1f}' for mb in quarters)}; {source}"
-        yield Measurement(f"daemon: {name} growth, 2nd quarter to 4th", medians, "MB", quarters[3] - quarters[1])
+        if name in every or quarters[3] - quarters[1] > NAMED_GROWTH_MB:
+            yield Measurement(f"daemon: {name} growth, 2nd quarter to 4th", medians, "MB", quarters[3] - quarters[1])
 
 
 def _journey(walk: LiveWalk, place: str, is_over: Callable[[], bool]) -> bool:
@@ -156,7 +160,7 @@ def _errand(walk: LiveWalk, kind: str) -> Iterator[Measurement]:
     with sampled(walk.top.processes()["supervisor"], PEAK_SAMPLE_S) as memory:
         delay_s = (told()[0].t_ns - walk.released_ns) / SECOND_NS if walk.until(told) else math.inf
     yield Measurement(f"daemon: release to '{kind}'", SOURCE, "s", delay_s)
-    yield Measurement(f"daemon: memory of all processes, '{kind}'", SOURCE, "MB", max(memory).all_mb)
+    yield Measurement(f"daemon: memory of all processes, '{kind}'", SOURCE, "MB", max(one.all_mb for one in memory))
 
 
 def faults(site: Path) -> Iterator[Measurement]:

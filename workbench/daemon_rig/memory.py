@@ -21,7 +21,11 @@ FILE_MAPPING = re.compile(r"^(\w+)-(\w+) \S+ (\w+) (\S+ [1-9]\d*) ", re.MULTILIN
 
 class Held(NamedTuple):
     all_mb: float
-    heap_mb: float  # without the pages of files, which Linux drops and reads again as it pleases
+    heaps_mb: dict[str, float]  # by name; without the pages of files, which Linux drops and reads again as it pleases
+
+    @property
+    def heap_mb(self) -> float:
+        return sum(self.heaps_mb.values())
 
 
 @contextmanager
@@ -47,14 +51,14 @@ def children_of(pid: int) -> list[int]:
 
 def held(pids: Iterable[int]) -> Held:
     """Each page in memory is counted once, and in full."""
-    anonymous, pages = 0, defaultdict(list)
+    heaps_mb, pages = defaultdict[str, float](float), defaultdict(list)
     for pid in pids:
         with suppress(OSError):  # it has just ended
-            anonymous += _anonymous_bytes(pid)
+            heaps_mb[Path(f"/proc/{pid}/comm").read_text().strip()] += _anonymous_bytes(pid) / 1e6
             for file, numbers in _file_pages(pid):
                 pages[file].append(numbers)
     mapped = sum(int(np.count_nonzero(np.bincount(np.concatenate(numbers)))) for numbers in pages.values())
-    return Held((anonymous + mapped * mmap.PAGESIZE) / 1e6, anonymous / 1e6)
+    return Held(sum(heaps_mb.values()) + mapped * mmap.PAGESIZE / 1e6, heaps_mb)
 
 
 def _anonymous_bytes(pid: int) -> int:
