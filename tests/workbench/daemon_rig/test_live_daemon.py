@@ -26,7 +26,7 @@ from firmware_bridge.readings import CameraFrame
 from workbench.daemon_rig.bench_top import NO_NETWORK, BenchTop
 from workbench.daemon_rig.faults import part_faults, process_fault
 from workbench.daemon_rig.live_walk import LiveWalk
-from workbench.logs.replay import replay
+from workbench.logs.replay import Replayer
 from workbench.simulator.building import make_building
 from workbench.simulator.survey import write_survey
 
@@ -65,6 +65,10 @@ def worn(site, recording):
             raise
 
 
+def replay(log, site):
+    return Replayer(log, site).run(log)
+
+
 def await_start(walk, words):
     """Compiling may have held everything up, and the sensors are given time to be found working again."""
     try:
@@ -86,7 +90,7 @@ def test_a_whole_walk_with_no_network_replays_to_the_same_cues_and_so_does_the_n
     with worn(site, Recording(images=True, sound=True)) as walk:
         top = walk.top
         walk.rehearse(request := f"Take me to the {ROOM.name}.", directions := "Go out of the door and turn left.")
-        top.start(under=NO_NETWORK)
+        top.start(under=NO_NETWORK, XDG_CACHE_HOME=str(cache := top.folder / "cache"), ORT_DISABLE_TELEMETRY="0")
         await_start(walk, "Battery 80 percent.")
         asked_ns = walk.say(request)
         walk.await_cue(f"Going to {ROOM.name}.", asked_ns, "sound", 120)
@@ -102,6 +106,7 @@ def test_a_whole_walk_with_no_network_replays_to_the_same_cues_and_so_does_the_n
         network = Path(f"/proc/{top.daemon.pid}/net")
         assert (network / "route").read_text().count("\n") <= 1
         assert all((network / kind).read_text().count("\n") == 1 for kind in ("tcp", "udp"))
+        assert not (cache / "Microsoft").exists()  # where ONNX Runtime queues its reports
         walk.press(STOP, MENU)
         walk.await_cue("switching_off", walk.press(STOP, seconds=4.6))
         assert walk.until(lambda: top.daemon.poll() is not None)
@@ -123,6 +128,30 @@ def test_a_whole_walk_with_no_network_replays_to_the_same_cues_and_so_does_the_n
             figures = replay(log, load_site(site)).figures()
             assert figures["log_complete"]
             assert figures["same_as_recorded"]
+
+
+def test_among_several_sites_it_changes_to_the_one_that_it_sees(site):
+    with worn(site, Recording(images=True)) as walk:
+        top = walk.top
+        (top.state.sites / "a damaged one").mkdir()
+        (top.state.sites / "another").symlink_to(Path(__file__).parents[2] / "device/site/format-1/site")
+        top.start()
+        await_start(walk, "battery")
+        walk.press(MENU)
+        walk.press(MENU, seconds=0.8)  # asked for a place while lost, it has the wearer turn round
+        changed_ns = walk.await_cue("changing_site", 0, "vibration", 120).t_ns
+        walk.await_cue("This is corner.", changed_ns, "sound", 60)
+        walk.press(MENU)
+        walk.await_cue(f"Going to {ROOM.name}.", walk.press(MENU, seconds=0.8), "engine")
+        assert "engine_lost" not in [told.cue.kind for told in walk.told]
+        assert top.state.site_folders(top.state.config())[0].name == "building"
+        top.daemon.terminate()
+        assert walk.until(lambda: top.daemon.poll() is not None)
+        walk.worst_lag_s = 0
+        for path, expected in zip(sorted(top.state.logs.iterdir()), ("another", "building"), strict=True):
+            folder = (log := read_log(path)).header.site_folder(path)
+            assert folder.samefile(top.state.sites / expected)
+            assert replay(log, load_site(folder)).figures()["log_complete"]
 
 
 def test_every_fault_is_told_and_mends_itself(site):
