@@ -11,7 +11,7 @@ from device.surveying.recorder import SurveyRecorder
 from device.surveying.surveyor import Surveyor
 from firmware_bridge.camera import DepthImage, Intrinsics
 from firmware_bridge.readings import SECOND_NS, ButtonChange, CameraFrame, SwitchedOn, Tick, Vitals
-from workbench.logs.replay import replay
+from workbench.logs.replay import Replayer
 
 DEPTH = DepthImage(Intrinsics(32, 24, 20.0, 20.0, 16.0, 12.0), np.full((24, 32), 2000, np.uint16))
 
@@ -82,7 +82,7 @@ def test_names_are_said_back_and_can_be_taken_back_and_the_log_replays(technicia
     assert "Stop. Handrail is switching off." in technician.press(STOP, 5)
     assert technician.names() == ["kitchen", "library"]
     (log,) = technician.logs()
-    replayed = replay(log, None)
+    replayed = Replayer(log, None).run(log)
     assert replayed.complete
     assert replayed.figures()["same_as_recorded"] is None
     assert "Named. library." in [cue.text for cue in replayed.cues]
