@@ -42,23 +42,31 @@ class Chart:
         self._ties |= {(still - 1, still): tuple(drifts[still - 1]) for still in moving}
         strides_m = np.linalg.norm(np.diff(self.poses[:, :3, 3], axis=0), axis=1) * (np.diff(stills.pieces) == 0)
         self.walked_m = np.cumsum([0, *strides_m])
-        self.add([])
+        self.settle()
 
     def add(self, closures: Sequence[Closure]) -> None:
-        """Spread the drift that they show. Any closure that the rest of the map then refuses is dropped."""
+        """Closures that are nearly met already can wait for a later `settle`."""
         self.closures += closures
-        links = [*self._steps, *self.seen, *(closure.link for closure in self.closures)]
+        if all(self.agrees(closure.link) for closure in closures):
+            self._find_ways()
+        else:
+            self.settle(len(closures))
+
+    def settle(self, fresh: int = 0) -> None:
+        """Spread the drift. Any closure that the rest of the map then refuses is dropped."""
         stills, poses = self.stills, self.poses
-        self.poses = solve(
-            poses, links, plumbs_of(stills, poses), footings_of(stills, poses), stills.fixed, len(closures)
-        )
+        links = [*self._steps, *self.seen, *(closure.link for closure in self.closures)]
+        self.poses = solve(poses, links, plumbs_of(stills, poses), footings_of(stills, poses), stills.fixed, fresh)
         self.closures = [closure for closure in self.closures if self.agrees(closure.link)]
+        self._find_ways()
+
+    def _find_ways(self) -> None:
         pairs = ((closure.link.first, closure.link.second) for closure in self.closures)
         self._variances = dict.fromkeys(pairs, CLOSURE_VARIANCES) | self._ties
         first, second = np.array(list(self._variances), np.intp).reshape(-1, 2).T
         costs = np.array(list(self._variances.values())).reshape(-1, 2) @ (1, LEVER_M**2)
-        self._ways = sparse.csr_array((costs, (first, second)), (len(stills), len(stills)))
-        self.parts: Indices = groups(len(stills), first, second)
+        self._ways = sparse.csr_array((costs, (first, second)), (len(self.poses),) * 2)
+        self.parts: Indices = groups(len(self.poses), first, second)
 
     def agrees(self, link: Link) -> bool:
         metres, radians = separation(placed_by(link, self.poses), self.poses[link.second])

@@ -1,52 +1,54 @@
 """Joining walks that no odometry ties together.
 
-Nothing limits how far apart they may be, so one stretch that looks the same proves little: two floors often share a
-corridor. A join is tested wherever it would lay the two over each other, and against every other way of joining them.
+Nothing limits how far apart they may be, and floors often share their plan, doors and notices, so much that agrees
+proves little. What tells is the view that fits in shape and then shows another picture. A join is searched for those
+wherever it would lay one walk over the other, and must have no rival.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from calibration.mapping.chart import Chart
-from calibration.mapping.links import placed_by, recognise
+from calibration.mapping.graph import Indices
+from calibration.mapping.links import overlay
 from calibration.mapping.loops import SAME_VIEW_M, Revisit, close_loops, correction, viewpoints
+from calibration.mapping.stills import Stills
 from device.geometry import Array, invert, separation
 
-MOST_PROPOSALS, MOST_TESTS = 6, 60
+MOST_PROPOSALS, MOST_TESTS = 16, 240
 SAME_JOIN_M, SAME_JOIN_RAD = 1.5, 0.2
 TELLING_EVIDENCE = 12.0  # a still that its own neighbour recognises less well than this cannot testify
-CONFIRMING_SHARE = 0.3  # of that evidence
-LEAST_CONFIRMED, LEAST_SHARE, LEAST_SHARE_IF_CHANGED = 2, 0.6, 0.3
-RIVAL_SHARE = 0.6
+REFUTING_SHARE = 0.7  # of its likeness to that neighbour
+# What each still says of a join. A door or a chair may have moved, and blur leaves some unrecognised.
+CONFIRMS, IS_UNRECOGNISED, REFUTES = 1, -1, -10
+HOPELESS, LEAST_SCORE = -50, 2
+RIVAL_SHARE, RIVAL_SCORE = 0.7, 15
 
 
 @dataclass(frozen=True, slots=True)
 class _Join:
     revisit: Revisit
     poses: Array
-    confirmed: int
-    refuted: int
-
-    @property
-    def share(self) -> float:
-        return self.confirmed / max(self.confirmed + self.refuted, 1)
+    score: int
 
 
 def join_parts(chart: Chart, revisits: list[Revisit], has_changed: bool) -> None:
-    """`has_changed` says that the building is known to differ from its fixed walks in places."""
-    refused: set[tuple[frozenset[int], int]] = set()
+    """`has_changed` says that the building differs from its fixed walks, except where a new walk begins."""
+    refused: set[tuple[int, int, int]] = set()
     while revisits := close_loops(chart, revisits):
-        # A pair is tried again once either has grown.
-        untried = [one for one in revisits if _pair(chart, one) not in refused]
-        if not untried:
-            return
+        _, firsts, sizes = np.unique(chart.parts, return_index=True, return_counts=True)
+        by_pair: dict[tuple[int, int, int], list[Revisit]] = {}
+        for revisit in revisits:
+            parts = chart.parts[[revisit.best.link.first, revisit.best.link.second]]
+            # With their size, so that a pair is tried again once either has grown.
+            by_pair.setdefault((firsts[parts].max(), firsts[parts].min(), sizes[parts].sum()), []).append(revisit)
         # In the order walked, so that a later floor's true join is there to compete with its false ones.
-        pair = min((_pair(chart, one) for one in untried), key=lambda pair: sorted(pair[0], reverse=True))
-        is_old = any(chart.stills.fixed[first] for first in pair[0])
-        proposals = [one for one in untried if _pair(chart, one) == pair]
-        if join := _sure_join(chart, proposals, LEAST_SHARE_IF_CHANGED if has_changed and is_old else LEAST_SHARE):
+        if (pair := min(by_pair.keys() - refused, default=None)) is None:
+            return
+        if join := _sure_join(chart, by_pair[pair], has_changed and chart.stills.fixed[pair[1]]):
             chart.poses = join.poses
             chart.add(join.revisit.closures)
             revisits = [one for one in revisits if one is not join.revisit]
@@ -54,27 +56,21 @@ def join_parts(chart: Chart, revisits: list[Revisit], has_changed: bool) -> None
             refused.add(pair)
 
 
-def _pair(chart: Chart, revisit: Revisit) -> tuple[frozenset[int], int]:
-    """The first stills of its two parts, and their size together."""
-    members = [chart.parts == chart.parts[still] for still in (revisit.best.link.first, revisit.best.link.second)]
-    return frozenset(int(own.argmax()) for own in members), int(np.sum(members))
-
-
-def _sure_join(chart: Chart, proposals: list[Revisit], least_share: float) -> _Join | None:
+def _sure_join(chart: Chart, proposals: list[Revisit], has_changed: bool) -> _Join | None:
     joins: list[_Join] = []
     for revisit in proposals:
         link = revisit.best.link
-        gaps = (separation(placed_by(link, join.poses), join.poses[link.second]) for join in joins)
+        gaps = (separation(invert(j.poses[link.first]) @ j.poses[link.second], link.first_from_second) for j in joins)
         if len(joins) < MOST_PROPOSALS and not any(m < SAME_JOIN_M and rad < SAME_JOIN_RAD for m, rad in gaps):
-            joins.append(_tested(chart, revisit))
-    passing = [join for join in joins if join.confirmed >= LEAST_CONFIRMED and join.share >= least_share]
-    passing.sort(key=lambda join: -join.confirmed * join.share)
-    merits = [join.confirmed * join.share for join in passing]
-    return passing[0] if passing and sum(merits[1:2]) < RIVAL_SHARE * merits[0] else None
+            joins.append(_tested(chart, revisit, has_changed))
+    best, *others = sorted(joins, key=lambda join: -join.score)
+    # Scores after a change all count the same stretch. Otherwise a false join may simply overlap more than the true.
+    bar = RIVAL_SHARE * best.score if has_changed else min(RIVAL_SHARE * best.score, RIVAL_SCORE)
+    return best if best.score >= LEAST_SCORE and all(other.score < bar for other in others) else None
 
 
-def _tested(chart: Chart, revisit: Revisit) -> _Join:
-    stills, link, move = chart.stills, revisit.best.link, correction(revisit.best, chart.poses)
+def _tested(chart: Chart, revisit: Revisit, has_changed: bool) -> _Join:
+    link, move = revisit.best.link, correction(revisit.best, chart.poses)
     staying, moving = (np.flatnonzero(chart.parts == chart.parts[still]) for still in (link.first, link.second))
     if moving[0] < staying[0]:  # fixed stills come first
         staying, moving, move = moving, staying, invert(move)
@@ -82,17 +78,23 @@ def _tested(chart: Chart, revisit: Revisit) -> _Join:
     poses[moving] = move @ poses[moving]
     views = viewpoints(poses)
     gaps, nearest = KDTree(views[staying]).query(views[moving])
-    overlapping = np.flatnonzero(gaps < SAME_VIEW_M / 2)
-    stride, confirmed, refuted = len(overlapping) // MOST_TESTS + 1, 0, 0
-    for row in overlapping[::stride]:
-        still, other = int(moving[row]), int(staying[nearest[row]])
-        is_first = still == 0 or stills.pieces[still - 1] != stills.pieces[still]
-        own = None if is_first else recognise(stills, poses, still - 1, still)
-        if own and own.evidence >= TELLING_EVIDENCE:
-            fix = recognise(stills, poses, other, still)
-            is_there = fix and separation(fix.site_from_camera, poses[still])[0] < SAME_JOIN_M
-            if fix and is_there and fix.evidence >= CONFIRMING_SHARE * own.evidence:
-                confirmed += stride
+    pairs = np.column_stack([staying[nearest], moving])[gaps < SAME_VIEW_M / 2]
+    if not has_changed:
+        pairs = np.random.default_rng(0).permutation(pairs)
+    totals = [0]
+    for vote in _votes(chart.stills, poses, pairs[:MOST_TESTS]):
+        totals.append(totals[-1] + vote)
+        if totals[-1] < HOPELESS:
+            break
+    return _Join(revisit, poses, max(totals) if has_changed else totals[-1])
+
+
+def _votes(stills: Stills, poses: Array, pairs: Indices) -> Iterator[int]:
+    for other, still in pairs.tolist():
+        is_first = stills.pieces[still - 1] != stills.pieces[still]
+        own = None if is_first else overlay(stills, poses, still - 1, still, SAME_JOIN_M)
+        if own and own.fix.evidence >= TELLING_EVIDENCE:
+            if (found := overlay(stills, poses, other, still, SAME_JOIN_M)) is None:
+                yield IS_UNRECOGNISED
             else:
-                refuted += stride
-    return _Join(revisit, poses, confirmed, refuted)
+                yield REFUTES if found.agreement.likeness < REFUTING_SHARE * own.agreement.likeness else CONFIRMS

@@ -11,13 +11,14 @@ from calibration.mapping.graph import Link
 from calibration.mapping.stills import Stills
 from device.geometry import Array, Transform, invert, separation
 from device.locate.atlas import Atlas, place_landmarks
+from device.locate.confirm import Finding
 from device.locate.descriptors import unit_rows
 from device.locate.keyframe import stack
-from device.locate.messages import Fix, Guess
+from device.locate.messages import Guess
 from device.locate.search import Search
 from device.odometry.align import align
 
-FEWEST_INLIERS = 14
+FEWEST_INLIERS, LEAST_EVIDENCE = 14, 5.0
 FEATURE_DISTRUST, DEPTH_DISTRUST = 2.0, 1.0  # an image's errors are shared by all of its points
 LEAST_SIGMAS = np.repeat([0.002, 0.0004], 3)
 LEAST_STEP_SIGMAS = np.array([0.015, 0.002])  # odometry's totals rise only now and then
@@ -91,22 +92,33 @@ def by_depth(stills: Stills, first: int, second: int, guess: Guess) -> Link | No
     return Link(first, second, fit.key_from_camera, weights)
 
 
-def recognise(stills: Stills, poses: Array, first: int, second: int) -> Fix | None:
-    """Where the second still is among the first and its neighbours, from its looks alone, tested as a fix is."""
+def recognise(stills: Stills, poses: Array, first: int, second: int) -> Closure | None:
+    """The second still's pose from the first, found by its looks alone and tested as a fix is."""
+    if (search := _search(stills, poses, first, second)) is None:
+        return None
+    search.among(np.ones(1), 1)
+    if search.evidence < LEAST_EVIDENCE:
+        return None
+    guess = Guess(invert(poses[first]) @ search.found[0].site_from_camera, *LEAST_STEP_SIGMAS)
+    link = by_features(stills, first, second, guess)
+    return Closure(link, search.evidence) if link and _is_near(link, guess) else None
+
+
+def overlay(stills: Stills, poses: Array, first: int, second: int, within_m: float) -> Finding | None:
+    """How the second still fits the first, if it does so at all near the pose that it has."""
+    if (search := _search(stills, poses, first, second)) is None:
+        return None
+    search.near(Guess(poses[second], 0.05, 0.01))
+    near = (one for one in search.findings if separation(one.fix.site_from_camera, poses[second])[0] < within_m)
+    return next(near, None)
+
+
+def _search(stills: Stills, poses: Array, first: int, second: int) -> Search | None:
+    """For the second still, in the first and its neighbours."""
     around = [k for k in (first, first - 1, first + 1) if 0 <= k < len(stills) and k != second]
     keyframes = {k: stills.keyframe(k) for k in around if stills.pieces[k] == stills.pieces[first]}
-    if keyframes[first] is None:
-        return None
     posed = [replace(keyframe, site_from_camera=poses[k]) for k, keyframe in keyframes.items() if keyframe]
-    search = Search(stills.query(second), Atlas(*stack(posed)))
-    search.among(np.eye(len(posed))[0], 1)
-    return search.found[0] if search.found else None
-
-
-def closure_of(stills: Stills, poses: Array, first: int, second: int, fix: Fix) -> Closure | None:
-    guess = Guess(invert(poses[first]) @ fix.site_from_camera, *LEAST_STEP_SIGMAS)
-    link = by_features(stills, first, second, guess)
-    return Closure(link, fix.evidence) if link and _is_near(link, guess) else None
+    return Search(stills.query(second), Atlas(*stack(posed))) if keyframes[first] else None
 
 
 def placed_by(link: Link, poses: Array) -> Transform:

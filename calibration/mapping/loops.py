@@ -9,10 +9,9 @@ from scipy.spatial import KDTree
 from tqdm import tqdm
 
 from calibration.mapping.chart import HALF_A_STOREY_M, Chart
-from calibration.mapping.links import Closure, closure_of, placed_by, recognise
+from calibration.mapping.links import Closure, placed_by, recognise
 from device.geometry import Array, Transform, invert, separation
 
-LEAST_EVIDENCE = 5.0
 LEAST_REVISIT_EVIDENCE = 25.0  # of its closures together
 ASKED_EVERY = 2
 REACH_M, REACH_SHARE = 4.0, 0.1  # of the way walked between: no drift is as bad as this
@@ -44,8 +43,7 @@ def find_revisits(chart: Chart) -> list[Revisit]:
     for still in tqdm(asked, "Looking for loops", unit="frame", disable=None, leave=False):
         recent = [one for one in recent if still - one.closures[-1].link.second <= CONCURRING_STILLS]
         for earlier in _alike(chart, still):
-            fix = recognise(stills, poses, earlier, still)
-            if fix and fix.evidence >= LEAST_EVIDENCE and (new := closure_of(stills, poses, earlier, still, fix)):
+            if new := recognise(stills, poses, earlier, still):
                 if (revisit := next((one for one in recent if _concur(chart, one.closures[-1], new)), None)) is None:
                     revisits.append(revisit := Revisit())
                     recent.append(revisit)
@@ -72,6 +70,7 @@ def close_loops(chart: Chart, revisits: list[Revisit]) -> list[Revisit]:
 
 def tighten(chart: Chart) -> list[Closure]:
     """Tie each still to the one from another pass that should show the same. Gives the closures that do not fit."""
+    chart.settle()
     stills, poses, closures = chart.stills, chart.poses, []
     tied = {closure.link.second for closure in chart.closures}
     views = viewpoints(poses)
@@ -81,10 +80,10 @@ def tighten(chart: Chart) -> list[Closure]:
         near = near[(near < still) & chart.is_another_pass(still, near) & (chart.parts[near] == chart.parts[still])]
         if len(near):
             earlier = int(near[np.linalg.norm(views[near] - views[still], axis=1).argmin()])
-            fix = recognise(stills, poses, earlier, still)
-            if fix and fix.evidence >= LEAST_EVIDENCE and (new := closure_of(stills, poses, earlier, still, fix)):
+            if new := recognise(stills, poses, earlier, still):
                 closures.append(new)
     chart.add([closure for closure in closures if chart.agrees(closure.link)])
+    chart.settle()
     return [closure for closure in closures if not chart.agrees(closure.link)]
 
 

@@ -1,5 +1,7 @@
 """Taking down a place's name, outside the engine."""
 
+import re
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,9 +9,15 @@ from device.dialogue.messages import Dictated, Undone
 from device.voice.dictation import Dictation
 from firmware_bridge.errors import InputError
 
+LEAD_IN = re.compile(r"^(this is )?(the )?")
+
 
 def take_name(t_ns: int, samples: NDArray[np.int16]) -> Dictated | Undone:
     try:
-        return Dictated(t_ns, Dictation(()).transcribe(samples))
+        return Dictated(t_ns, bare_name(Dictation(()).transcribe(samples)))
     except InputError:
         return Undone(t_ns, "dictation_missing")
+
+
+def bare_name(text: str) -> str:
+    return LEAD_IN.sub("", " ".join(re.sub(r"[.,!?;:\"]", " ", text).split()))

@@ -21,8 +21,13 @@ from device.log.header import LogHeader
 from device.log.reader import read_log
 from device.log.topics import LoggedPose
 from device.log.writer import LogWriter
+from firmware_bridge.camera import Intrinsics
 from firmware_bridge.errors import InputError
+from firmware_bridge.readings import SECOND_NS, Tick
+from tests.papered_rooms import frame, paper, render
+from workbench.simulator.body import Body
 from workbench.simulator.building import make_building
+from workbench.simulator.imu import Imus
 from workbench.simulator.survey_walk import laid_on_truth, write_survey_walk
 
 BUILDING = make_building(2)
@@ -77,6 +82,26 @@ def test_stretches_to_walk_again_are_given_by_their_time(walked, monkeypatch):
     stretch = f"{walk.source}: 0:01 to {walk.time_of(walk.shots[-1].t_ns)}"
     assert blind.startswith(f"{stretch} showed the camera too little")
     assert drifting.startswith(f"{stretch} never meets another pass")
+
+
+def test_a_lift_ride_puts_an_identical_floor_above_the_first(tmp_path):
+    rng, faces, lens = np.random.default_rng(0), paper(1), Intrinsics(240, 180, 150.0, 150.0, 119.5, 89.5)
+    body = Body(rng, "chest", (3, 2.5, 0), 0.0)
+    imus = Imus(body, rng)
+    with LogWriter(tmp_path / "walk.mcap", LogHeader()) as log:
+        for tick in range(1, 440):
+            now_ns, time_s = tick * SECOND_NS // 20, tick / 20
+            heading_rad = np.interp(time_s, (2, 6, 17, 21), (0, 3, 3, 0))
+            body.follow(now_ns, (3, 2.5, 0), heading_rad, 2 - 2 * np.cos(np.interp(time_s, (9, 14), (0, np.pi))))
+            for reading in (*imus.readings(now_ns), Tick(now_ns)):
+                log.write(reading)
+            if tick % 8 == 0:
+                t_ns = now_ns - SECOND_NS // 20
+                in_room = rigid(np.eye(3), (0, 0, -body.lifted_m(t_ns))) @ body.world_from_camera(t_ns)
+                log.write(frame(*render(faces, in_room, lens), lens, t_ns))
+    (shots,) = map_walks([tmp_path / "walk.mcap"], tmp_path / "work").walks
+    moved_m = shots[-1].world_from_camera[:3, 3] - shots[0].world_from_camera[:3, 3]
+    assert moved_m == pytest.approx((0, 0, 4), abs=0.3)
 
 
 def test_a_log_that_was_cut_short_is_read_up_to_the_cut(survey, tmp_path):
