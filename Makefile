@@ -23,7 +23,7 @@ setup: .venv/installed ## install everything into .venv
 	$(BIN)/pip install --quiet uv
 	$(PIP) --python .venv --editable '.[workbench,mapping,dev]'
 	$(BIN)/python -c 'from device.output.voice import fetch_voice; fetch_voice()'
-	$(BIN)/python -c 'from device.voice.moonshine import fetch_moonshine; fetch_moonshine()'
+	$(BIN)/python -c 'from device.voice.whisper_files import fetch_whisper; fetch_whisper()'
 	touch $@
 
 demo: setup ## guide a simulated walker; keeps the log, sound and report in out/demo

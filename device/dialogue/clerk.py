@@ -23,14 +23,15 @@ def take_dictation(t_ns: int, samples: NDArray[np.int16], site: Site) -> Dictate
     from device.voice.dictation import Dictation
 
     try:
-        return Dictated(t_ns, Dictation(site.places).transcribe(samples))
+        text, *others = Dictation(site.places).transcripts(samples)
     except InputError:
         return Undone(t_ns, "dictation_missing")
+    return Dictated(t_ns, text, tuple(others))
 
 
 def follow(errand: Follow, site: Site) -> Followed:
     from device.directions.follower import Follower
 
     floor = next(floor for floor in site.floors if floor.name == errand.floor)
-    found = Follower(site, floor).follow(errand.text, np.array(errand.position), errand.heading_rad)
+    found = Follower(site, floor).follow(errand.text, np.array(errand.position), errand.heading_rad, errand.others)
     return Followed(errand.t_ns, way=found) if isinstance(found, Way) else Followed(errand.t_ns, refusal=found)

@@ -62,7 +62,9 @@ class Following:
             self.give_up()
             return unplaced(here, now_ns)
         x_m, y_m = here.wearer.position.tolist()
-        self._errand = Follow(now_ns, dictated.text, here.floor.name, (x_m, y_m), here.wearer.heading_rad)
+        self._errand = Follow(
+            now_ns, dictated.text, here.floor.name, (x_m, y_m), here.wearer.heading_rad, dictated.others
+        )
         self._send(self._errand)
         return []
 

@@ -33,6 +33,7 @@ class Follow:
     floor: str
     position: Point
     heading_rad: float
+    others: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,7 @@ class SignsRead:
 class Dictated:
     t_ns: int
     text: str
+    others: tuple[str, ...] = ()  # that may have been said instead
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,7 @@
 """Directions in, and out either the one way that they mean or the reason why there is none."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,7 +42,15 @@ class Follower:
         self._names, self._terrain = Names(site.places), Terrain(floor.grid)
         self._drops = floor.grid.centre(np.argwhere(floor.grid.cells == Cell.DROP))
 
-    def follow(self, text: str, position: Array, heading_rad: float) -> Way | Refusal:
+    def follow(self, text: str, position: Array, heading_rad: float, others: Sequence[str] = ()) -> Way | Refusal:
+        """`others` may have been said instead. They count only if `text` fits nothing, and if they agree."""
+        found = self._follow(text, position, heading_rad)
+        if isinstance(found, Way) or found.reason not in ("not_understood", "fits_nothing"):
+            return found
+        ways = [way for other in others if isinstance(way := self._follow(other, position, heading_rad), Way)]
+        return ways[0] if ways and all(math.dist(way.end, ways[0].end) <= SAME_END_M for way in ways) else found
+
+    def _follow(self, text: str, position: Array, heading_rad: float) -> Way | Refusal:
         directions = parse(tokens_of(text, self._names)) if len(text) <= LONGEST_TEXT else None
         if directions is None or len(directions.turns) > MOST_TURNS or sum(map(len, directions.clues)) > MOST_CLUES:
             return Refusal("not_understood")

@@ -1,95 +1,99 @@
-"""Taking down a passer-by's directions with PocketSphinx: any everyday word, but expecting directions and the site."""
+"""Taking down a passer-by's directions: by Whisper where it is installed, and else by PocketSphinx."""
 
 from collections import Counter, defaultdict
-from itertools import islice, product
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from pocketsphinx import Decoder
 
-from device.voice.acoustics import Acoustics
-from device.voice.cepstra import CEPSTRA_FROM_BANDS, log_bands
-from device.voice.direction_talk import NAME, NAME_IS, TALK
+from device.voice.beam import likeliest
+from device.voice.cepstra import CEPSTRA_FROM_BANDS, HOP, log_bands
+from device.voice.expectation import Expectation
 from device.voice.gazetteer import Gazetteer, Places
 from device.voice.heard import LONGEST_PRESS_S, RATE_HZ
-from device.voice.lexicon import Lexicon
 from device.voice.phrases import PLACE_WORDS
 from device.voice.speech import speech_span
-from device.voice.trigrams import trigram_model
+from device.voice.sphinx_dictation import SphinxDictation
+from device.voice.whisper_files import installed_whisper
 
-EVERYDAY_WORDS = 2000
 ABSENT_SHARE = 0.15  # of names that are none of the site's, so that "the chemist" is not heard as one that is
-SHORTEST_S = 0.5
-HISSING = ("S", "Z", "SH", "ZH", "CH", "JH")
-MOST_SOUNDINGS = 8
 SHORT_SHARE = 0.2  # "first aid", beside "first aid room"
-# The adapted model has the utterance's own noise in place of +SPN+, so that stands for any pause.
-FILLERS, PAUSE_CHANCE = "<s> SIL\n</s> SIL\n<sil> SIL\n[pause] +SPN+\n", 0.1
+SHORTEST_S = 0.5
+BEFORE = (
+    "okay, go past the office and take the second left. turn right at the end of the corridor,"
+    " and it's about ten meters along, on your left."
+)
+BEFORE_A_NAME = "the rooms here are the main office room three sixteen north stairs"
+MOST_PROMPTED, LONGEST_NAME = 8, 24  # names that Whisper would not spell unprompted, and their letters
+WIDTH, REACH = 4, 5.0
+WHOLENESS = 0.08  # for each token, against a transcript that stops short
+NEARLY = 2.0  # in log probability
 
 
 class Dictation:
-    def __init__(self, places: Places) -> None:
-        lexicon, self._acoustics = Lexicon(), Acoustics()
-        shares = _name_shares(places)
-        sounds = {name: phones for name in shares if (phones := _soundings(name, lexicon))}
-        named = {name: shares[name] for name in sounds}
-        sounds |= {f"{name}'s": [_with_s(phones) for phones in sounds[name]] for name in named}
-        classes = {NAME: named, NAME_IS: {f"{name}'s": share for name, share in named.items()}}
-        model, words, expected = trigram_model(TALK, classes, lexicon.commonest(EVERYDAY_WORDS))
-        sounds = {
-            word: lexicon.pronunciations(word) if word in expected else lexicon.listed(word) for word in words
-        } | sounds
-        entries = (f"{word}({n}) {phones}\n" for word in words for n, phones in enumerate(sounds[word], 1))
-        self._texts = {"lm": model, "dict": "".join(entries).replace("(1) ", " "), "fdict": FILLERS}
+    def __init__(self, places: Places, use_whisper: bool = True) -> None:
+        shares, self._whisper = _name_shares(places), installed_whisper() if use_whisper else None
+        if self._whisper:
+            self._expectation = Expectation(shares, self._whisper.tokens)
+            is_common = self._whisper.tokens.is_common
+            rare = [name for name in shares if not (name in PLACE_WORDS or all(map(is_common, name.split())))]
+            prompted = sorted(rare, key=shares.__getitem__, reverse=True)[:MOST_PROMPTED]
+            self._before = ", ".join([*(name[:LONGEST_NAME] for name in prompted), BEFORE])
+        else:
+            self._sphinx = SphinxDictation(shares)
 
     def transcribe(self, samples: NDArray[np.int16]) -> str:
-        """Mono at 16 kHz in, and lower case with no punctuation out. Pure: each call has a decoder of its own."""
-        if not SHORTEST_S <= len(samples) / RATE_HZ <= LONGEST_PRESS_S:
-            return ""
-        bands = log_bands(samples)
-        span, noise = speech_span(bands, len(bands))
-        if not len(speech := bands[span] @ CEPSTRA_FROM_BANDS.T):
-            return ""
-        means, variances = self._acoustics.adapted(speech, noise @ CEPSTRA_FROM_BANDS.T)
-        files = {name: text.encode() for name, text in self._texts.items()}
-        files |= {"mean": _as_model_file(means), "var": _as_model_file(variances)}
-        with TemporaryDirectory() as folder:  # PocketSphinx takes its models from files alone
-            for name, content in files.items():
-                Path(folder, name).write_bytes(content)
-            paths = {name: str(Path(folder, name)) for name in files}
-            decoder = Decoder(**paths, fillprob=PAUSE_CHANCE, loglevel="FATAL")
-        decoder.start_utt()
-        decoder.process_cep(speech.astype(np.float32).tobytes(), full_utt=True)
-        decoder.end_utt()
-        return best.hypstr.replace("_", " ") if (best := decoder.hyp()) else ""
+        """Mono at 16 kHz in, and lower case out, with punctuation only from Whisper. Pure."""
+        return self.transcripts(samples)[0]
+
+    def transcripts(self, samples: NDArray[np.int16]) -> list[str]:
+        """The likeliest, and then any that are nearly as likely."""
+        if not (speech := _speech_in(samples)):
+            return [""]
+        if not self._whisper:
+            return [self._sphinx.transcribe(speech.cepstra, speech.noise)]
+        listening = self._whisper.listen(speech.samples, self._before)
+        found = likeliest(listening, WIDTH, REACH, self._expectation.bias)
+        scores = {row: score + WHOLENESS * len(row) for row, score in found.items()}
+        rows = sorted(scores, key=scores.__getitem__, reverse=True)
+        return [self._whisper.tokens.text(row) for row in rows if scores[row] > scores[rows[0]] - NEARLY] or [""]
+
+
+def take_down_name(samples: NDArray[np.int16]) -> str:
+    """A few words of any kind, with no punctuation."""
+    if not (whisper := installed_whisper()):
+        return Dictation(()).transcribe(samples)
+    if not (speech := _speech_in(samples)):
+        return ""
+    listening = whisper.listen(speech.samples, BEFORE_A_NAME)
+    return whisper.tokens.text(next(iter(likeliest(listening, WIDTH, REACH)), ()))
+
+
+class _Speech(NamedTuple):
+    samples: NDArray[np.int16]
+    cepstra: NDArray[np.float64]
+    noise: NDArray[np.float64]
+
+
+def _speech_in(samples: NDArray[np.int16]) -> _Speech | None:
+    if not SHORTEST_S <= len(samples) / RATE_HZ <= LONGEST_PRESS_S:
+        return None
+    bands = log_bands(samples)
+    span, noise = speech_span(bands, len(bands))
+    if not span.stop:
+        return None
+    sound = samples[span.start * HOP : span.stop * HOP]
+    return _Speech(sound, bands[span] @ CEPSTRA_FROM_BANDS.T, noise @ CEPSTRA_FROM_BANDS.T)
 
 
 def _name_shares(places: Places) -> dict[str, float]:
-    """Each name is one word to the decoder. Places are equally likely, however many names they have."""
+    """Places are equally likely, however many names they have."""
     shares = defaultdict(float, dict.fromkeys(PLACE_WORDS, ABSENT_SHARE / len(PLACE_WORDS)))
     owners = Gazetteer(places).owners
     forms = Counter(place for called in owners.values() for place in called)
     for form, called in owners.items():
         share = (1 - ABSENT_SHARE) * sum(1 / forms[place] for place in sorted(called)) / len(forms)
-        shares["_".join(form)] += share
+        shares[" ".join(form)] += share
         if len(form) > 1 and form[-1] == "room":
-            shares["_".join(form[:-1])] += share * SHORT_SHARE
+            shares[" ".join(form[:-1])] += share * SHORT_SHARE
     return shares
-
-
-def _soundings(name: str, lexicon: Lexicon) -> list[str]:
-    choices = product(*map(lexicon.pronunciations, name.split("_")))
-    return [" ".join(parts) for parts in islice(choices, MOST_SOUNDINGS)]
-
-
-def _with_s(phones: str) -> str:
-    last = phones.split()[-1]
-    return phones + (" IH Z" if last in HISSING else " S" if last in ("P", "T", "K", "F", "TH") else " Z")
-
-
-def _as_model_file(gaussians: NDArray[np.float64]) -> bytes:
-    phones, streams, count, cepstra = gaussians.shape
-    header = np.array([0x11223344, phones, streams, count, *[cepstra] * streams, gaussians.size], "<i4")
-    return b"s3\nversion 1.0\nendhdr\n" + header.tobytes() + gaussians.astype("<f4").tobytes()

@@ -36,11 +36,11 @@ class Grammar:
             self._end(self.graph.meaning(Heard(intent), said, self.graph.after(said, Free.FILLER)))
         self._add_journeys(opened)
         self.words = {edge.word for edge in self.graph.edges if isinstance(edge.word, str)}
-        self._reader = Reader(self.graph)
+        self.reader = Reader(self.graph)
 
     def understand(self, text: str) -> Heard:
         """The whole of `text` must fit: a sentence that only mentions a place is no command."""
-        return self._reader.meaning(usual_form(text)) if len(text) <= LONGEST_TEXT else NOTHING
+        return self.reader.reading(usual_form(text))[0] if len(text) <= LONGEST_TEXT else NOTHING
 
     def _add_journeys(self, opened: At) -> None:
         graph, after, either = self.graph, self.graph.after, self.graph.either
@@ -63,6 +63,7 @@ class Grammar:
             after(requested, Free.NAME),
             after(either(begun, after(begun, Free.NAME)), PLACE_WORD),
             after(asked, NUMBERED, Free.NUMBER),
+            after(requested, "a", Free.NUMBER),  # room A 105
         ]
         for meaning, named in ways.items():
             self._end(after(graph.meaning(meaning, *named), phrases.AFTER_A_PLACE))

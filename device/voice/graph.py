@@ -1,6 +1,8 @@
 """Wordings as a graph of words, which both sound and typed text are followed through."""
 
+from collections import defaultdict
 from enum import Enum
+from functools import cached_property
 from typing import NamedTuple
 
 from device.voice.heard import Heard
@@ -43,6 +45,14 @@ class Graph:
         self._targets: dict[tuple[At, str | Free], At] = {}
         self.start = At(0)
         self.talk = self.after(self.start, Free.TALK)
+
+    @cached_property
+    def leaving(self) -> dict[int, list[Edge]]:
+        """The edges out of each node, once the graph is whole."""
+        leaving = defaultdict[int, list[Edge]](list)
+        for edge in self.edges:
+            leaving[edge.source].append(edge)
+        return leaving
 
     def after(self, at: At, *parts: "Pattern | Free") -> At:
         for part in parts:

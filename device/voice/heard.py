@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 RATE_HZ = 16_000
-LONGEST_PRESS_S = 30
+SHORTEST_PRESS_S, LONGEST_PRESS_S = 0.2, 30
 
 
 @dataclass(frozen=True, slots=True)

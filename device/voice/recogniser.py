@@ -7,12 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from device.voice.grammar import Grammar, Places
-from device.voice.heard import LONGEST_PRESS_S, NOTHING, RATE_HZ, Heard
-from device.voice.moonshine import Moonshine, has_moonshine, moonshine_folder
+from device.voice.heard import LONGEST_PRESS_S, NOTHING, RATE_HZ, SHORTEST_PRESS_S, Heard
 from device.voice.sphinx import Sphinx
 from device.voice.vosk import Vosk
-
-SHORTEST_PRESS_S = 0.2
+from device.voice.whisper_files import installed_whisper
 
 
 def vosk_folder() -> Path:
@@ -22,15 +20,14 @@ def vosk_folder() -> Path:
 class Recogniser:
     """Pure: the same places and samples give the same answer, whatever was heard before."""
 
-    def __init__(self, places: Places, use_vosk: bool = True, use_moonshine: bool = True) -> None:
+    def __init__(self, places: Places, use_vosk: bool = True, use_whisper: bool = True) -> None:
         """Each is used only if its model is installed, and Vosk only if it knows every place and command."""
         grammar = Grammar(places)
         vosk = Vosk(grammar, vosk_folder()) if use_vosk and vosk_folder().is_dir() else None
         if vosk and not vosk.unheard:
             self.listener: Vosk | Sphinx = vosk
         else:
-            is_helped = use_moonshine and has_moonshine(moonshine_folder())
-            self.listener = Sphinx(grammar, Moonshine(moonshine_folder()) if is_helped else None)
+            self.listener = Sphinx(grammar, installed_whisper() if use_whisper else None)
         # The first call compiles or loads the search, which the wearer must not wait for.
         self.hear((np.sin(np.arange(RATE_HZ // 2)) * np.hanning(RATE_HZ // 2) ** 8 * 1000).astype(np.int16))
 

@@ -12,6 +12,7 @@ from device.voice.viterbi import NEVER, NO_WORD, Indices, Network, Scores, Tree,
 
 WORDING_WEIGHT = 7.0  # on a wording's surprise: frames overlap, so their log likelihoods overstate the evidence
 HOPELESS = 110.0  # this far behind free talk, in log likelihood, a path is given up
+UNPRUNED = 1e6
 
 
 class Word(NamedTuple):
@@ -26,7 +27,7 @@ class Search:
         self._graph = graph
         self._texts = {label: [word.text for word in ways] for label, ways in words.items()}
         trees = [_tree(ways, columns) for ways in words.values()]
-        numbers = {None: NO_WORD} | {label: number for number, label in enumerate(words)}
+        self._numbers = numbers = {None: NO_WORD} | {label: number for number, label in enumerate(words)}
         sources, targets, surprises, labels = zip(*graph.edges, strict=True)
         self._network = Network(
             np.array(sources, np.uint32),
@@ -40,19 +41,29 @@ class Search:
         )
         self._first_edges = np.searchsorted(targets, np.arange(graph.node_count + 1))
 
-    def sentences(self, fits: Scores, pause: Scores) -> Iterator[Sentence]:
-        """The best first, each scored by its lead on free talk. A meaning may come again, in other words."""
+    def fit(self, words: Words, surprise: float, fits: Scores, pause: Scores) -> float | None:
+        """The log likelihood of these words, unless the graph lacks one."""
+        if not words or not all(word in self._numbers for word in words):
+            return None
+        nodes = np.arange(len(words) + 1, dtype=np.uint32)
+        trees = np.array([self._numbers[word] for word in words], np.int32)
+        line = self._network._replace(
+            sources=nodes[:-1], targets=nodes[1:], costs=np.zeros(len(words), np.float32), trees=trees
+        )
+        rows, scores, _ = search(line, fits, pause, UNPRUNED)
+        return float(scores[rows[-1], -1] if rows[-1] >= 0 else NEVER) - WORDING_WEIGHT * surprise
+
+    def sentences(self, fits: Scores, pause: Scores) -> tuple[float, Iterator[Sentence]]:
+        """Free talk's log likelihood; and sentences by their lead on that. A meaning may come again, in other words."""
         rows, scores, marks = search(self._network, fits, pause, HOPELESS)
 
         def score(node: int, moment: int, cost: float = 0) -> float:
             return float(scores[rows[node], moment] - cost if rows[node] >= 0 else NEVER)
 
+        talk = max(score(0, -1), score(self._graph.talk.node, -1))
+
         def traced(node: int) -> Sentence:
-            lead, moment, heard = (
-                score(node, -1) - max(score(0, -1), score(self._graph.talk.node, -1)),
-                len(pause),
-                None,
-            )
+            lead, moment, heard = score(node, -1) - talk, len(pause), None
             said: Words = ()
             while node:
                 heard = heard or self._graph.meanings.get(node)
@@ -70,7 +81,7 @@ class Search:
             return Sentence(float(lead), heard or NOTHING, said)
 
         reached = (end for end in self._graph.ends if score(end, -1) > NEVER / 2)
-        return map(traced, sorted(reached, key=lambda end: -score(end, -1)))
+        return talk, map(traced, sorted(reached, key=lambda end: -score(end, -1)))
 
 
 def _tree(words: Iterable[Word], columns: Indices) -> Tree:

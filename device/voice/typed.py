@@ -1,10 +1,9 @@
 """Following written words through the graph."""
 
 import heapq
-from collections import defaultdict
 from itertools import count
 
-from device.voice.graph import Edge, Free, Graph
+from device.voice.graph import Free, Graph
 from device.voice.heard import NOTHING, Heard
 from device.voice.names import LETTERS, NUMBER_WORDS, Words
 from device.voice.phrases import FILLERS, NOT_IN_NAMES
@@ -17,12 +16,9 @@ _SPELLINGS |= {"ok": "okay", "memorise": "memorize", "pls": "please"}
 class Reader:
     def __init__(self, graph: Graph) -> None:
         self._graph, self._ends = graph, set(graph.ends)
-        self._leaving = defaultdict[int, list[Edge]](list)
-        for edge in graph.edges:
-            self._leaving[edge.source].append(edge)
 
-    def meaning(self, words: Words) -> Heard:
-        """Of the least surprising reading, by Dijkstra's search. A tie, as of "King's" and "Kings", gives none."""
+    def reading(self, words: Words) -> tuple[Heard, float]:
+        """The least surprising, by Dijkstra's search. A tie, as of "King's" and "Kings", has no meaning."""
         order, seen, best = count(), set(), dict[Heard, float]()
         queue = [(0.0, next(order), 0, 0, NOTHING)]
         while queue:
@@ -32,12 +28,13 @@ class Reader:
             seen.add(state)
             if at == len(words) and node in self._ends:
                 best.setdefault(heard, surprise)
-            for edge in self._leaving.get(node, ()):
+            for edge in self._graph.leaving.get(node, ()):
                 for length in _lengths(edge.word, words[at:]):
                     paid = surprise + edge.surprise + FREE_WORD_SURPRISE * length * isinstance(edge.word, Free)
                     heapq.heappush(queue, (paid, next(order), edge.target, at + length, heard))
-        winners = [heard for heard, surprise in best.items() if surprise == min(best.values())]
-        return winners[0] if len(winners) == 1 else NOTHING
+        least = min(best.values(), default=0.0)
+        winners = [heard for heard, surprise in best.items() if surprise == least]
+        return winners[0] if len(winners) == 1 else NOTHING, least
 
 
 def _lengths(wanted: str | Free | None, words: Words) -> range:

@@ -12,16 +12,26 @@ from device.voice.heard import NOTHING, UNKNOWN_PLACE, Heard
 from device.voice.names import Words
 
 ALONE = (1.92, 0.077, -0.57, -1.67, -0.80)
-WITH_MOONSHINE = (5.43, 0.055, -2.29, -1.56, -1.34, -1.01, 0.24, 0.134, -1.50)
-SURE_OF_A_COMMAND, SURE_OF_A_PLACE = 0.6, 0.78  # probabilities
-SAME_SOUND = 1.0  # in lead
+WITH_WHISPER = (5.76, 1.42, -2.28, 0.019, -2.02, -0.68, 0.58, -2.27, -1.16)
+SURE_ALONE, SURE_WITH_WHISPER = (0.6, 0.78), (0.65, 0.8)  # the probabilities that a command and a place need
+SURE_DESPITE_A_NAME = 0.95  # and that a place needs, if Whisper prefers a name that the site lacks
+SAME_SOUND, SAME_SPELLING = 1.0, 1.5  # in lead, and in doubt
+CONTRADICTED = 2.0
 
 
 class Opinion(NamedTuple):
-    """Moonshine's, in log probability."""
+    """What Whisper adds."""
 
-    transcript: float
+    best: float  # the log probability of the sentence that it likes best
     doubt: float  # how far the candidate is behind that
+    behind: float  # the candidate's lead, less PocketSphinx's best
+    talk_ahead: float  # if its transcript is no command, how much better that fits PocketSphinx's model
+    is_mentioned: bool  # its transcript is no command, but ends in the same word
+
+    @property
+    def contradiction(self) -> float:
+        """Doubt counts for more where Whisper is sure of something else."""
+        return self.doubt / (0.3 - self.best)
 
 
 class Candidate(NamedTuple):
@@ -37,15 +47,17 @@ class Candidate(NamedTuple):
     def evidence(self) -> tuple[float, ...]:
         # An unknown name, and what follows "don't take me to", are free to fit any sound.
         is_unknown = self.heard.intent == UNKNOWN_PLACE.intent
-        shared = (1, self.lead, is_unknown, self.heard == NOTHING)
-        if self.opinion is None:
-            return (*shared, len(self.words))
-        transcript, doubt = self.opinion
-        # Doubt counts for less where Moonshine is unsure of its own transcript.
-        return (*shared, math.log1p(max(doubt, 0)), doubt / (3 - transcript), transcript, is_unknown * doubt, not doubt)
+        if (opinion := self.opinion) is None:
+            return (1, self.lead, is_unknown, self.heard == NOTHING, len(self.words))
+        return (
+            *(1, math.asinh(self.lead / 40), is_unknown, opinion.behind),
+            *(opinion.doubt / (3 - opinion.best), math.log1p(opinion.contradiction), opinion.best),
+            self.heard.intent in ("yes", "no"),  # Whisper hears these in any short sound
+            math.tanh(opinion.talk_ahead / 80),
+        )
 
     def log_odds(self) -> float:
-        weights = WITH_MOONSHINE if self.opinion else ALONE
+        weights = WITH_WHISPER if self.opinion else ALONE
         return sum(weight * value for weight, value in zip(weights, self.evidence(), strict=True))
 
 
@@ -56,19 +68,38 @@ def verdict(candidates: list[Candidate]) -> Heard:
     odds = defaultdict[Heard, float](float, {NOTHING: 1})
     for candidate in candidates:
         odds[candidate.heard] += math.exp(candidate.log_odds())
-    heard = max(odds, key=odds.__getitem__)
-    is_journey = heard.place or heard.intent == UNKNOWN_PLACE.intent
-    if odds[heard] < sum(odds.values()) * (SURE_OF_A_PLACE if is_journey else SURE_OF_A_COMMAND):
+    if (heard := max(odds, key=odds.__getitem__)) == NOTHING:
         return NOTHING
-    if heard.place:
-        best = max((each for each in candidates if each.heard == heard), key=Candidate.log_odds)
-        if any(_is_as_good(rival, best) for rival in candidates):
-            return NOTHING
+    chance, alike = odds[heard] / sum(odds.values()), [each for each in candidates if each.heard == heard]
+    best = max(alike, key=Candidate.log_odds)
+    of_a_command, of_a_place = SURE_WITH_WHISPER if best.opinion else SURE_ALONE
+    is_journey = heard.place or (heard.intent == UNKNOWN_PLACE.intent and not best.opinion)
+    if chance < (of_a_place if is_journey else of_a_command):
+        return NOTHING
+    if heard.place and any(_is_as_good(rival, best) for rival in candidates):
+        return NOTHING
+    if heard.place and _is_disputed(min(alike, key=lambda each: each.doubt), candidates, chance):
+        return NOTHING
     return heard
 
 
+def _is_disputed(place: Candidate, candidates: list[Candidate], chance: float) -> bool:
+    """By Whisper: as "I went to the cafe" for "I'm going to the cafe", or "most room" for "post room"."""
+    if not place.opinion:
+        return False
+    if place.opinion.is_mentioned and place.opinion.contradiction > CONTRADICTED:
+        return True
+    for rival in (each for each in candidates if each.heard == UNKNOWN_PLACE):
+        is_like = len(rival.words) == len(place.words) and rival.words[-1] == place.words[-1]
+        if is_like and rival.doubt < place.doubt + SAME_SPELLING:
+            return True
+        if rival.doubt < place.doubt and chance < SURE_DESPITE_A_NAME:
+            return True
+    return False
+
+
 def _is_as_good(rival: Candidate, best: Candidate) -> bool:
-    """Whatever the odds, a wrong place is worse than none. Moonshine's taste in spelling must not part homophones."""
+    """Whatever the odds, a wrong place is worse than none. Whisper's taste in spelling must not part homophones."""
     if rival.heard == best.heard or rival.words == best.words:
         return False
     if rival.heard.intent == UNKNOWN_PLACE.intent:

@@ -23,7 +23,7 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     source.add_argument("--site", type=Path, help="take the places from this site")
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each file")
     parser.add_argument("--no-vosk", action="store_true", help="ignore an installed Vosk model")
-    parser.add_argument("--no-moonshine", action="store_true", help="ignore an installed Moonshine model")
+    parser.add_argument("--no-whisper", "--no-moonshine", action="store_true", help="ignore an installed Whisper model")
     parser.set_defaults(run=run)
 
 
@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> None:
         if not problems:
             print(f"Each of the {len(places)} places can be asked for by voice.", file=sys.stderr)
         return
-    recogniser = Recogniser(places, use_vosk=not options.no_vosk, use_moonshine=not options.no_moonshine)
+    recogniser = Recogniser(places, use_vosk=not options.no_vosk, use_whisper=not options.no_whisper)
     for path in options.files:
         heard = recogniser.hear(read_sound(path))
         meaning = " ".join(filter(None, (heard.intent, heard.place, " or ".join(heard.choices)))) or "no command"

@@ -27,11 +27,11 @@ def told_routes(part: str) -> list[tuple[Route, str]]:
     return [(route, texts[route.id]) for route in make_routes(part)]
 
 
-def outcomes(told: Iterable[tuple[Route, str]], follower_in: Callable[[int], Follower]) -> Counter[str]:
+def outcomes(told: Iterable[tuple[Route, *tuple[str, ...]]], follower_in: Callable[[int], Follower]) -> Counter[str]:
     """How many are "right", how many "wrong", and how many are refused for each reason."""
     counts = Counter[str]()
-    for route, text in told:
-        found = follower_in(route.building).follow(text, np.array(route.start[:2]), route.start[2])
+    for route, text, *others in told:
+        found = follower_in(route.building).follow(text, np.array(route.start[:2]), route.start[2], others)
         if isinstance(found, Refusal):
             counts[found.reason] += 1
         else:

@@ -14,6 +14,7 @@ from device.site.description import PlaceEntry
 from device.voice.heard import NOTHING, RATE_HZ, Heard
 from workbench.hearing.speakers import spoken
 
+TUNING = ("tuning", "more_tuning")
 PINK_FILTER = ([0.049922, -0.095994, 0.050613, -0.004409], [1, -2.494956, 2.017266, -0.522189])  # J. O. Smith's
 
 
@@ -61,5 +62,5 @@ class Corpus(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def read_corpus(part: str) -> Corpus:
-    """`part` is "tuning" or "held_out"."""
+    """`part` is one of TUNING, or "held_out"."""
     return msgspec.toml.decode(Path(__file__).with_name("sentences").joinpath(f"{part}.toml").read_bytes(), type=Corpus)

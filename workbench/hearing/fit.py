@@ -11,10 +11,10 @@ from scipy.special import logsumexp
 
 from device.voice.grammar import Grammar
 from device.voice.heard import NOTHING, Heard
-from device.voice.moonshine import Moonshine, moonshine_folder
 from device.voice.sphinx import Sphinx
 from device.voice.verdict import Candidate
-from workbench.hearing.corpus import read_corpus
+from device.voice.whisper_files import installed_whisper
+from workbench.hearing.corpus import TUNING, read_corpus
 from workbench.hearing.score import GOAL_SNR_DB
 
 SHRINKAGE = 0.02
@@ -39,13 +39,16 @@ def fitted(cases: Sequence[tuple[Heard, list[Candidate]]]) -> NDArray[np.float64
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cache", type=Path, required=True, help="the folder that keeps the synthesised speech")
-    parser.add_argument("--no-moonshine", action="store_true")
+    parser.add_argument("--no-whisper", action="store_true")
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
-    corpus = read_corpus("tuning")
-    sphinx = Sphinx(Grammar(corpus.site()), None if options.no_moonshine else Moonshine(moonshine_folder()))
-    said = corpus.utterances()
-    print(fitted([(each.meant, sphinx.candidates(each.samples(options.cache, GOAL_SNR_DB))) for each in said]).round(3))
+    cases = []
+    for corpus in map(read_corpus, TUNING):
+        sphinx = Sphinx(Grammar(corpus.site()), None if options.no_whisper else installed_whisper())
+        cases += [
+            (each.meant, sphinx.candidates(each.samples(options.cache, GOAL_SNR_DB))) for each in corpus.utterances()
+        ]
+    print(fitted(cases).round(3))
 
 
 if __name__ == "__main__":

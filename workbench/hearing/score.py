@@ -10,7 +10,7 @@ from pathlib import Path
 from device.voice.grammar import Grammar
 from device.voice.heard import NOTHING, UNKNOWN_PLACE, Heard
 from device.voice.recogniser import Recogniser
-from workbench.hearing.corpus import Utterance, read_corpus
+from workbench.hearing.corpus import TUNING, Utterance, read_corpus
 
 GOAL_SNR_DB = 15.0
 
@@ -35,14 +35,14 @@ def _count(counts: Counter[str], utterance: Utterance, heard: Heard) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=("tuning", "held_out"))
+    parser.add_argument("part", choices=(*TUNING, "held_out"))
     parser.add_argument("--cache", type=Path, required=True, help="the folder that keeps the synthesised speech")
     parser.add_argument("--snr", type=float, default=GOAL_SNR_DB, metavar="DB")
-    parser.add_argument("--no-moonshine", action="store_true")
+    parser.add_argument("--no-whisper", action="store_true")
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
     corpus = read_corpus(options.part)
-    recogniser = Recogniser(corpus.site(), use_vosk=False, use_moonshine=not options.no_moonshine)
+    recogniser = Recogniser(corpus.site(), use_vosk=False, use_whisper=not options.no_whisper)
     by_voice = groupby(corpus.utterances(), lambda utterance: utterance.speaker)
     rows = {voice: tally(recogniser, utterances, options.cache, options.snr) for voice, utterances in by_voice}
     rows["all"] = sum(rows.values(), Counter[str]())

@@ -18,8 +18,8 @@ from device.geometry import separation
 from device.locate.locator import Locator
 from device.output.voice import Voice, fetch_voice
 from device.site.store import load_site
-from device.voice.moonshine import fetch_moonshine
 from device.voice.recogniser import Recogniser
+from device.voice.whisper_files import fetch_whisper
 from firmware_bridge.errors import InputError
 
 LOCATED_M = 0.05
@@ -33,7 +33,7 @@ def prepare(state: State) -> None:
     is_located = any(separation(fix.site_from_camera, pose_at(0))[0] < LOCATED_M for fix in fixes)
     if not (is_located and rehearse_engine(state.config().wearer)):
         raise InputError("the engine gives wrong answers on this computer; do not wear it, and report this")
-    fetch_moonshine()
+    fetch_whisper()
     Recogniser([])  # it compiles as it is made
 
 

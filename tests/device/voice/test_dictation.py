@@ -4,16 +4,19 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from device.voice.dictation import Dictation
+from device.voice.dictation import Dictation, take_down_name
 from device.voice.heard import NOTHING, RATE_HZ
 from device.voice.patterns import Notation
 from device.voice.trigrams import trigram_model
+from device.voice.whisper_files import has_whisper
 from workbench.hearing.corpus import Utterance
 
 
-@pytest.fixture(scope="module")
-def dictation():
-    return Dictation(["kitchen", "Dr Okonkwo's office", "Room 214", "厨房", "<s> (1)"])
+@pytest.fixture(scope="module", params=["alone", "with Whisper"])
+def dictation(request):
+    if request.param != "alone" and not has_whisper():
+        pytest.skip("run `make setup`, which fetches Whisper")
+    return Dictation(["kitchen", "Dr Okonkwo's office", "Room 214", "厨房", "<s> (1)"], request.param != "alone")
 
 
 def test_directions_in_noise_are_taken_down_with_the_site_s_names_and_others(dictation, tmp_path):
@@ -22,8 +25,12 @@ def test_directions_in_noise_are_taken_down_with_the_site_s_names_and_others(dic
     heard = dictation.transcribe(samples)
     assert "past doctor okonkwo's office" in heard
     assert "the second left" in heard
-    assert heard.endswith("stop at the gym")
+    assert heard.rstrip(".").endswith("stop at the gym")
     assert dictation.transcribe(samples) == heard
+
+
+def test_a_bare_name_is_taken_down(tmp_path):
+    assert take_down_name(Utterance("flite:awb", "Meeting room", NOTHING).samples(tmp_path, 30)) == "meeting room"
 
 
 @pytest.mark.parametrize("seconds", [0, 0.1, 2, 31])

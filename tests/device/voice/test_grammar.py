@@ -114,7 +114,7 @@ def test_other_talk_is_no_command(text):
 
 
 def test_a_letter_before_a_number_is_no_article():
-    assert SITE.understand("go to A105").place is None
+    assert SITE.understand("go to A105") == UNKNOWN_PLACE
 
 
 def test_a_real_name_wins_over_a_loose_form_of_another():

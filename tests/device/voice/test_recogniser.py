@@ -5,9 +5,8 @@ import pytest
 
 from device.site.model import Place
 from device.voice.heard import NOTHING, RATE_HZ, UNKNOWN_PLACE, Heard
-from device.voice.moonshine import FILES, Moonshine, has_moonshine, moonshine_folder
 from device.voice.recogniser import Recogniser
-from firmware_bridge.errors import InputError
+from device.voice.whisper_files import has_whisper
 from workbench.hearing.corpus import Utterance
 
 pytestmark = pytest.mark.skipif(not shutil.which("flite"), reason="install packages/hearing-test.txt")
@@ -16,11 +15,11 @@ PLACES = ["kitchen", "Room 214", "Kwiatkowsky <lab> | 2;", "会议室", "Reed ro
 PLACES += [Place("WC", "ground", 0, 0, ("washroom", "corner room")), Place("store", "ground", 0, 0, ("corner room",))]
 
 
-@pytest.fixture(scope="module", params=["alone", "with Moonshine"])
+@pytest.fixture(scope="module", params=["alone", "with Whisper"])
 def recogniser(request):
-    if request.param != "alone" and not has_moonshine(moonshine_folder()):
-        pytest.skip("run `make setup`, which fetches Moonshine")
-    return Recogniser(PLACES, use_vosk=False, use_moonshine=request.param != "alone")
+    if request.param != "alone" and not has_whisper():
+        pytest.skip("run `make setup`, which fetches Whisper")
+    return Recogniser(PLACES, use_vosk=False, use_whisper=request.param != "alone")
 
 
 @pytest.fixture
@@ -55,13 +54,21 @@ def test_speech_in_noise_is_understood(recogniser, say, text, meant):
     assert recogniser.hear(say(text)) == meant
 
 
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("Stop.", Heard("stop")),
+        ("Take me to Kwiatkowsky lab two.", Heard("go", "Kwiatkowsky <lab> | 2;")),
+        ("Where is the nearest lift?", Heard("nearest", "lift")),
+    ],
+)
+def test_short_words_and_rare_names_in_noise_need_whisper_and_never_mislead(recogniser, say, text, meant):
+    allowed = {meant} if recogniser.listener._second_opinion else {meant, NOTHING, UNKNOWN_PLACE}
+    assert recogniser.hear(say(text)) in allowed
+
+
 def test_a_name_that_is_not_in_the_dictionary_is_heard_in_quiet(recogniser, say):
     assert recogniser.hear(say("Take me to Kwiatkowsky lab two.", 30)).place == "Kwiatkowsky <lab> | 2;"
-
-
-def test_one_short_word_in_noise_is_heard_with_moonshine(recogniser, say):
-    allowed = {Heard("stop")} if recogniser.listener._moonshine else {Heard("stop"), NOTHING}
-    assert recogniser.hear(say("Stop.")) in allowed
 
 
 def test_what_is_not_speech_is_no_command(recogniser):
@@ -83,13 +90,6 @@ def test_a_long_press_with_the_buttons_clicks_is_heard(recogniser, say):
     for at in (4800, len(press) - 4000):
         press[at : at + 200] = np.random.default_rng(at).normal(0, 0.2 * speech.max(), 200)
     assert recogniser.hear(press) == Heard("go", "kitchen")
-
-
-def test_a_damaged_moonshine_is_named(tmp_path):
-    for name in FILES:
-        (tmp_path / name.split("/")[-1]).write_text("torn")
-    with pytest.raises(InputError, match="damaged"):
-        Moonshine(tmp_path)
 
 
 def test_commands_are_heard_with_no_site(say):

@@ -20,7 +20,7 @@ def test_the_search_finds_the_best_of_all_alignments(seed):
     either = Choice(("a", "b"), (costs["a"] / WORDING_WEIGHT, costs["b"] / WORDING_WEIGHT))
     graph.ends.append(graph.meaning(Heard("yes"), graph.after(graph.start, either)).node)
     words = {word: [Word(word, states)] for word, states in sounds.items()} | {Free.TALK: [Word("uh", [3], 1)]}
-    [found] = Search(graph, words, np.arange(4, dtype=np.uint32)).sentences(fits, fits[:, 3].copy())
+    _, [found] = Search(graph, words, np.arange(4, dtype=np.uint32)).sentences(fits, fits[:, 3].copy())
     score, word = max(
         (
             fits[np.arange(7), np.repeat([3, *states, 3], [before, first, second, 7 - before - first - second])].sum()
