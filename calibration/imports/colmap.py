@@ -40,7 +40,7 @@ def read_colmap(source: Path, work: Work) -> Pieces:
 def _piece(folder: Path, work: Work) -> Piece:
     import pycolmap
 
-    pycolmap.logging.minloglevel = pycolmap.logging.Level.FATAL
+    pycolmap.logging.minloglevel = int(pycolmap.logging.Level.FATAL)
     try:
         model = pycolmap.Reconstruction(folder)
         images = sorted((model.images[n] for n in model.reg_image_ids()), key=lambda image: walk_order(image.name))
@@ -48,7 +48,7 @@ def _piece(folder: Path, work: Work) -> Piece:
         cause = " ".join(str(error).split())[:120]
         raise InputError(f"{folder} is not a whole COLMAP model ({cause}); export it from COLMAP again") from None
     names = [image.name.strip().replace("\\", "/") for image in images]
-    files, cameras = list(_files(folder, names)), [image.camera for image in images]
+    files, cameras = list(_files(folder, names)), [model.cameras[image.camera_id] for image in images]
     inputs = fingerprint(files), [(camera.model.name, camera.params.tolist()) for camera in cameras]
     kept = work.step("photos", inputs, partial(_undistort, files, cameras))
     shots = []

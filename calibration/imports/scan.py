@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft, ndimage
 from scipy.spatial import KDTree
 from tqdm import tqdm
 
 from calibration.site_build.level import upright_near
 from calibration.site_build.surfaces import VOXEL_M
-from device.geometry import Array, Transform, about_z, apply, rigid
+from device.geometry import Array, Transform, about_z, apply, invert, rigid
 from firmware_bridge.errors import InputError
 
 SUFFIXES = (".ply", ".pcd")
@@ -131,7 +132,7 @@ def _placings(seen: Array, scanned: Array) -> list[tuple[float, Transform]]:
     cell_m = max(SEARCH_CELL_M, span_m.max() / SEARCH_CELLS)
     shape = [fft.next_fast_len(int(side / cell_m) + 4) for side in span_m]
 
-    def image(points: Array) -> Array:
+    def image(points: Array) -> NDArray[np.float32]:
         cells = np.zeros(shape, np.float32)
         cells[tuple((np.rint(points[:, :2] / cell_m).astype(int) % shape).T)] = 1
         return cells
@@ -157,7 +158,7 @@ def _refined(site_from_scan: Transform, seen: Array, scanned: Array) -> Transfor
     """By closest points."""
     tree = KDTree(scanned)
     for reach_m in np.geomspace(0.5, NEAR_M, 20):
-        apart_m, nearest = tree.query(apply(np.linalg.inv(site_from_scan), seen))
+        apart_m, nearest = tree.query(apply(invert(site_from_scan), seen))
         if not (close := apart_m < reach_m).any():
             break
         ours, theirs = scanned[nearest[close]], seen[close]

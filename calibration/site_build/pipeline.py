@@ -100,7 +100,9 @@ def _with_depth(sources: Sources, scans: Sequence[Scan], update: bool, earlier: 
     posed = read_walks(of_kind(sources, Kind.POSED_DEPTH, Kind.POSED_COLOUR))
     if not (unposed := of_kind(sources, Kind.DEPTH, Kind.LOG)):
         return lay_out_walks(posed, scans)
-    mapped = map_walks(unposed, work.path("mapping"), posed.walks, earlier and load_site(earlier), update, posed.marks)
+    mapped = map_walks(
+        unposed, work.path("mapping"), posed.walks, load_site(earlier) if earlier else None, update, posed.marks
+    )
     layout = lay_out_walks(Walks(mapped.walks, mapped.marks, posed.frames_total + mapped.frames_total), scans)
     report = msgspec.structs.replace(layout.report, notes=tuple(mapped.notes), problems=tuple(mapped.faults))
     return replace(layout, report=report)

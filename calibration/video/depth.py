@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -29,7 +30,7 @@ MOST_MISS_PX, LEAST_PARALLAX_PX = 1.5, 1.0
 AGREEMENT = 0.08
 SAMPLE_PAIRS = 12
 
-Map = NDArray[np.float32]
+Map = NDArray[Any]
 
 
 def with_depth(piece: Piece, work: Work) -> Piece:
@@ -42,7 +43,7 @@ def with_depth(piece: Piece, work: Work) -> Piece:
             if not (path := folder / f"{number}.png").exists():
                 others = [piece.shots[other] for other in _neighbours(number, poses, tree, distance)]
                 stored = np.nan_to_num(_depth(shot, others) * (STORED_UNITS / distance))
-                replace_file(path, cv2.imencode(".png", np.uint16(stored * (stored < 2**16)))[1].tobytes())
+                replace_file(path, cv2.imencode(".png", (stored * (stored < 2**16)).astype(np.uint16))[1].tobytes())
 
     lenses = [shot.camera.colour for shot in piece.shots]
     folder = work.step("depth", (fingerprint(map(_image, piece.shots)), poses.tolist(), lenses), estimate)
@@ -137,7 +138,7 @@ def _estimate(shot: Shot, other: Shot) -> tuple[Map, Map]:
     turned = cv2.transform(rays, motion[:3, :3])
     where = _pixels(turned, their_lens)
     theirs = cv2.remap(_grey(other), where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    flow = _flow().calc(_grey(shot), theirs, None) + np.dstack(np.indices(rays.shape[:2], np.float32)[::-1])
+    flow = _flow().calc(_grey(shot), theirs, None) + np.moveaxis(np.indices(rays.shape[:2], np.float32)[::-1], 0, -1)
     where = cv2.remap(where, flow, None, cv2.INTER_LINEAR, borderValue=(-1e4, -1e4))
     seen = cv2.remap(pixel_rays(their_lens), where, None, cv2.INTER_LINEAR, borderValue=(np.nan,) * 3)
     depth, miss, parallax = triangulate(turned, seen, motion[:3, 3].astype(np.float32))
@@ -155,7 +156,7 @@ def _pixels(rays: NDArray, lens: Intrinsics) -> Map:
 
 
 @lru_cache(maxsize=1)
-def _flow() -> cv2.DISOpticalFlow:
+def _flow() -> Any:
     flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     flow.setFinestScale(0)
     flow.setVariationalRefinementIterations(2)

@@ -61,7 +61,7 @@ def _join(
     pixels = np.array([second.point2D(index).xy for _, index in seen])
     points = np.array([model.points3D[point_id].xyz for point_id, _ in seen])
     options = pycolmap.AbsolutePoseEstimationOptions(ransac={"max_error": 2.5, "random_seed": 0})
-    found = pycolmap.estimate_absolute_pose(pixels, points, second.camera, options)
+    found = pycolmap.estimate_absolute_pose(pixels, points, model.cameras[second.camera_id], options)
     if not found or found["num_inliers"] < FEWEST_INLIERS:
         return False
     if math.dist(found["cam_from_world"].inverse().translation, second.projection_center()) > most_drift:

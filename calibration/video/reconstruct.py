@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -14,7 +15,7 @@ from calibration.site_build.piece import Piece, Pieces, colour_shot
 from calibration.site_build.work import Work
 from calibration.video.film import Film
 from calibration.video.frames import clock_text
-from calibration.video.graph import Graph
+from calibration.video.graph import CAMERA, Graph
 from calibration.video.loops import close_loops
 from calibration.video.path import breaks, flipped, runs
 from device.geometry import Array, rigid
@@ -47,7 +48,7 @@ def reconstruct(film: Film, work: Work) -> Pieces:
 
 
 def _reconstruct(film: Film, folder: Path) -> None:
-    pycolmap.logging.minloglevel = pycolmap.logging.Level.FATAL
+    pycolmap.logging.minloglevel = int(pycolmap.logging.Level.FATAL)
     with pycolmap.Database.open(path := folder / "matches.db") as database:
         graph = Graph(film, database)
         graph.take(film.first_choice())
@@ -82,7 +83,8 @@ def _map(film: Film, graph: Graph, database: Path) -> _Result:
         tqdm(desc="Reconstructing", total=len(graph.taken), unit="frame", disable=None, leave=False) as bar,
         tempfile.TemporaryDirectory() as output,
     ):
-        found = pycolmap.incremental_mapping(database, film.folder, output, options, next_image_callback=bar.update)
+        advance: Any = bar.update
+        found = pycolmap.incremental_mapping(database, film.folder, output, options, next_image_callback=advance)
     models, left = [], set(graph.taken)
     for model in sorted(found.values(), key=lambda model: -model.num_reg_images()):
         if numbers := sorted(left & {image_id - 1 for image_id in model.reg_image_ids()}):
@@ -92,7 +94,7 @@ def _map(film: Film, graph: Graph, database: Path) -> _Result:
             poses = [image.cam_from_world().inverse() for image in images]
             matrices = [rigid(pose.rotation.matrix(), pose.translation).tolist() for pose in poses]
             depths = [_scene_depth(model, image) for image in images]
-            models.append(_Model(film.lens or _lens(images[0].camera), numbers, matrices, depths))
+            models.append(_Model(film.lens or _lens(model.cameras[CAMERA]), numbers, matrices, depths))
     return _Result(sorted(graph.taken), models)
 
 
