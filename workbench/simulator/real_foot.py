@@ -22,7 +22,6 @@ from workbench.simulator import furniture
 from workbench.simulator.body import Body
 from workbench.simulator.building import AGAINST_WALLS, Building, Lamp, make_building
 from workbench.simulator.camera import Camera
-from workbench.simulator.outcome import Moment
 from workbench.simulator.renderer import Renderer
 from workbench.simulator.rig import Rig
 from workbench.simulator.shapes import Box, Material, Rect, Thing
@@ -42,8 +41,9 @@ class HallWalk:
         self._hall = _hall(self._places, self._rng)
         self._site = self._survey()
 
-    def run(self, mount: Mount, fault: str = "", during_s: tuple[float, float] = (0, 0)) -> list[Moment]:
-        rng, start, moments = self._rng, self._places[0], []
+    def run(self, mount: Mount, fault: str = "", during_s: tuple[float, float] = (0, 0)) -> list[float]:
+        """The error of the position at each tick, which is NaN while it is not sure."""
+        rng, start, errors_m = self._rng, self._places[0], []
         lamps = tuple(replace(lamp, power=rng.uniform(0.4, 1.3)) for lamp in self._hall.lamps)
         body = Body(rng, mount, (start.real, start.imag, 0), self._headings_rad[0])
         rig = Rig(body, Camera(Renderer(replace(self._hall, lamps=lamps), []), rng), rng)
@@ -53,13 +53,14 @@ class HallWalk:
             rig.fault = fault if during_s[0] <= tick * TICK_S < during_s[1] else ""
             body.follow(now_ns, (place.real, place.imag, 0), heading_rad)
             rows, foot = slice(*self._foot.times_ns.searchsorted([now_ns - TICK_NS, now_ns])), self._foot
-            real = [FootImu(foot.times_ns[rows], foot.accel_m_s2[rows], foot.gyro_rad_s[rows])]
+            real = FootImu(foot.times_ns[rows], foot.accel_m_s2[rows], foot.gyro_rad_s[rows])
             simulated = [reading for reading in rig.readings(now_ns) if not isinstance(reading, FootImu)]
-            for reading in (*real * (rows.stop > rows.start), *simulated, Tick(now_ns)):
+            for reading in (*([real] if len(real.times_ns) else []), *simulated, Tick(now_ns)):
                 runner.feed(reading)
             truth = invert(self._site.source_from_site) @ rig.world_from_camera(now_ns)
-            moments.append(Moment(now_ns, truth, runner.estimate))
-        return moments
+            sure = runner.estimate if runner.estimate and runner.estimate.sure else None
+            errors_m.append(math.dist(truth[:3, 3], sure.site_from_camera[:3, 3]) if sure else math.nan)
+        return errors_m
 
     def _survey(self) -> Site:
         walked_m = np.cumsum(abs(np.diff(self._places, prepend=self._places[0])))
