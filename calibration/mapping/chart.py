@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 from tqdm import tqdm
@@ -13,7 +14,7 @@ from calibration.mapping.graph import Indices, Link, groups, solve
 from calibration.mapping.levelling import footings_of, plumbs_of, upright_start
 from calibration.mapping.links import Closure, placed_by, seen_links, step_link
 from calibration.mapping.stills import Stills
-from device.geometry import Array, separation
+from device.geometry import separation
 
 CLOSURE_VARIANCES = (0.04**2, 0.008**2)
 LEVER_M = 10.0  # weighs turns against shifts, in choosing the surest way between two stills
@@ -86,7 +87,7 @@ class Chart:
             and abs(claimed[2, 3] - pose[2, 3]) < HALF_A_STOREY_M
         )
 
-    def is_another_pass(self, still: int, others: Indices | Array) -> Array:
+    def is_another_pass(self, still: int, others: Indices) -> NDArray[np.bool_]:
         """False for the stills that were taken just before or after this one."""
         return (self.stills.pieces[others] != self.stills.pieces[still]) | (np.abs(others - still) > 12)
 

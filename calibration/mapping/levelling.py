@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from calibration.mapping.graph import Footings, Plumbs
@@ -54,7 +55,7 @@ def footings_of(stills: Stills, poses: Array) -> Footings:
     return Footings(seeing, stills.floor_points[seeing], np.array(floors, np.intp))
 
 
-def squared_up(stills: Stills, poses: Array, placed: Array) -> Array:
+def squared_up(stills: Stills, poses: Array, placed: NDArray[np.bool_]) -> Array:
     """The poses, moved so that most walls run along x or y, and the first one stands over the origin."""
     normals = (stills.walls[placed] @ poses[placed, :3, :3].mT).reshape(-1, 3)
     across = (normals[:, 0] + 1j * normals[:, 1])[np.abs(normals[:, 2]) < 0.3]
@@ -67,5 +68,5 @@ def squared_up(stills: Stills, poses: Array, placed: Array) -> Array:
     return rigid(turn, -turn @ origin) @ poses
 
 
-def _sees_level(stills: Stills, poses: Array) -> Array:
+def _sees_level(stills: Stills, poses: Array) -> NDArray[np.bool_]:
     return np.vecdot(poses[:, 2, :3], stills.floor_normals) > LEVEL_COSINE

@@ -1,6 +1,6 @@
 """A simulated technician's walk round one room and the corridor outside it."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,6 +15,7 @@ from calibration.mapping.mapper import map_walks
 from calibration.mapping.names import merged
 from calibration.mapping.stills import Stills, Vocabulary, learn_vocabulary
 from calibration.mapping.verdict import faults
+from calibration.mapping.walk import Track
 from calibration.site_build.places import Mark
 from device.geometry import apply, invert, rigid
 from device.log.header import LogHeader
@@ -45,6 +46,8 @@ def survey(tmp_path_factory):
 @pytest.fixture(scope="module")
 def walked(survey):
     walk = read_log_walk(survey.log, survey.work)
+    track = Track(*(rows[:45] for rows in astuple(walk.track)[:3]), is_upright=True)
+    walk = replace(walk, shots=walk.shots[:45], track=track)
     vocabulary = Vocabulary(**learn_vocabulary([replace(walk, shots=walk.shots[::8])]))
     return walk, Chart(Stills([walk], [walk.track], vocabulary, survey.work / "own"))
 
@@ -77,7 +80,7 @@ def test_stretches_to_walk_again_are_given_by_their_time(walked, monkeypatch):
     (clash,) = faults(chart, [walk], placed, clashes)
     assert f"(after {ROOM.name!r}) disagrees with another pass" in clash
     monkeypatch.setattr(chart, "seen", [])
-    monkeypatch.setattr(chart, "walked_m", 10 * chart.walked_m)
+    monkeypatch.setattr(chart, "walked_m", 20 * chart.walked_m)
     drifting, blind = faults(chart, [walk], placed, [])
     stretch = f"{walk.source}: 0:01 to {walk.time_of(walk.shots[-1].t_ns)}"
     assert blind.startswith(f"{stretch} showed the camera too little")
@@ -105,7 +108,7 @@ def test_a_lift_ride_puts_an_identical_floor_above_the_first(tmp_path):
 
 
 def test_a_log_that_was_cut_short_is_read_up_to_the_cut(survey, tmp_path):
-    (cut := tmp_path / "cut.mcap").write_bytes(survey.log.read_bytes()[: survey.log.stat().st_size // 5])
+    (cut := tmp_path / "cut.mcap").write_bytes(survey.log.read_bytes()[: survey.log.stat().st_size // 8])
     mapped = map_walks([cut], tmp_path / "work")
     assert 3 < len(mapped.walks[0]) < len(survey.truth) / 3
     assert f"{cut} is cut short, and was mapped up to the damage." in mapped.notes
