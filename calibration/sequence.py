@@ -11,6 +11,7 @@ import numpy as np
 
 from calibration import tum
 from device.geometry import Transform
+from device.people.masks import Mask, masked_colour, masked_depth
 from firmware_bridge.camera import ColourImage, DepthImage, Intrinsics
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import CameraFrame
@@ -37,14 +38,17 @@ class Shot:
     colour_path: Path | None
     depth_path: Path | None
     world_from_camera: Transform | None
+    masks: tuple[Mask, ...] = ()  # round people
 
     def colour(self) -> ColourImage | None:
-        return ColourImage(self.camera.colour, self.colour_path.read_bytes()) if self.colour_path else None
+        if self.colour_path is None:
+            return None
+        return masked_colour(ColourImage(self.camera.colour, self.colour_path.read_bytes()), self.masks)
 
     def depth(self) -> DepthImage | None:
-        return (
-            read_depth(self.depth_path, self.camera.depth, self.camera.depth_units_per_m) if self.depth_path else None
-        )
+        if self.depth_path is None:
+            return None
+        return masked_depth(read_depth(self.depth_path, self.camera.depth, self.camera.depth_units_per_m), self.masks)
 
     def frame(self) -> CameraFrame:
         return CameraFrame(self.t_ns, self.colour(), self.depth())

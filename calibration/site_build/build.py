@@ -17,6 +17,7 @@ from calibration.site_build.views import view_of
 from calibration.video.path import way_walked
 from calibration.visual.build import build_visual_map
 from device.geometry import Transform, apply, invert
+from device.people.spotter import Spotter
 from device.site.model import Site
 from firmware_bridge.errors import InputError
 
@@ -60,6 +61,8 @@ def lay_out_walks(given: Walks, scans: Sequence[Scan] = ()) -> Layout:
             "list them in rgb.txt and depth.txt, with stamps within 20 ms of each other"
         )
     site_from_source, walks, levels = upright_walks(given.walks)
+    spotter = Spotter()
+    walks = [[_without_people(shot, spotter) for shot in walk] for walk in walks]
     voxels, floors = build_geometry(walks, levels, [scan.sharing(site_from_source) for scan in scans])
     places = tuple(place_of(mark, apply(site_from_source, mark.position), floors) for mark in given.marks)
     report = Report(pieces=tuple(_reported(number, walk) for number, walk in enumerate(walks, 1)))
@@ -76,6 +79,14 @@ def upright_walks(walks: Sequence[Sequence[Shot]]) -> tuple[Transform, list[list
     step = int(np.clip(len(with_depth) // LEVELLING_VIEWS, 1, 6))
     site_from_source, levels = find_levels(map(view_of, with_depth[::step]), poses)
     return site_from_source, [[_moved(shot, site_from_source) for shot in walk] for walk in walks], levels
+
+
+def _without_people(shot: Shot, spotter: Spotter) -> Shot:
+    assert shot.world_from_camera is not None
+    try:
+        return replace(shot, masks=spotter.masks(shot.frame(), shot.world_from_camera))
+    except InputError:  # a damaged image is named by the stage that maps it
+        return shot
 
 
 def _moved(shot: Shot, site_from_source: Transform) -> Shot:

@@ -9,7 +9,7 @@ from firmware_bridge.errors import InputError
 
 STAGES = (
     *("foot", "hazards", "locate", "regressors", "rooms", "motion", "real_foot", "guide", "site", "mapping", "log"),
-    *("daemon", "hearing", "directions", "dialogue"),
+    *("daemon", "hearing", "directions", "dialogue", "people"),
 )
 
 

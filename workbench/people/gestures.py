@@ -131,5 +131,5 @@ def _reach(
 ) -> None:
     """The hand travels on an arc that bows away from the body."""
     blend(pose.hands[:, side], hand, share)
-    pose.hands[:, side] += np.outer(np.sin(np.pi * share), bow)
+    pose.hands[:, side] += np.outer(np.sin(np.pi * share), np.asarray(bow))
     blend(pose.elbows[:, side], bend, share)

@@ -31,7 +31,7 @@ def wander(t_s: Array, rng: Generator, columns: int, hertz: float = 0.3) -> Arra
 
 
 def blend(values: Array, target: ArrayLike, share: Array) -> None:
-    values += (target - values) * share.reshape(-1, *[1] * (values.ndim - 1))
+    values += (np.asarray(target) - values) * share.reshape(-1, *[1] * (values.ndim - 1))
 
 
 def at_rest(t_s: Array, rng: Generator) -> Pose:

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from device.people.spotter import Spotter
 from firmware_bridge.errors import InputError
 from workbench.people.figure import Build
-from workbench.people.footage import frames_of, watch
+from workbench.people.footage import LEVEL_CAMERA, frames_of, watch
 from workbench.people.performance import perform
 from workbench.people.skeleton_file import read_skeletons
 
@@ -98,3 +99,10 @@ def test_a_real_person_seen_from_behind_walks_in_stands_and_walks_out(real_data)
     first, *between, last = (action for action, _ in groupby(actions))
     assert (first, between[-1], last) == ("walking", "standing", "walking")
     assert set(between) <= {"walking", "standing"}
+
+
+def test_a_real_person_is_masked_in_a_frame_that_stands_alone(real_data):
+    frame = next(frames_of(real_data / "scene/actions/clips/intel_walking_and_pause.gif", math.radians(70)))
+    masks = Spotter().masks(frame, LEVEL_CAMERA)
+    assert any(left < 0.47 < right and top < 0.4 and bottom > 0.9 for left, top, right, bottom in masks)
+    assert all(right < 0.9 for _, _, right, _ in masks)
