@@ -19,6 +19,7 @@ from device.health import PARTS, Health, is_finite
 from device.locate.messages import FixRequest, FixResult
 from device.odometry.motion import Motion
 from device.odometry.odometry import Odometry
+from device.people.messages import PeopleRequest, PeopleSeen
 from device.rooms.tracker import RoomTracker
 from device.settings import Settings
 from device.site.model import Place, Site
@@ -44,6 +45,7 @@ class Engine:
         self._strangeness = Strangeness() if site and site.visual else None
         self._guide, self._rooms = Guide(site, settings), RoomTracker(site)
         self._lookout = Lookout(settings, self._guide)
+        self.company = self._lookout.company
         self._dialogue = Dialogue(self._guide, self._lookout, self._health, Kept(settings, tuple(saved_places)))
         self._now_ns = 0
         self._fix_asked_ns: int | None = None
@@ -69,12 +71,14 @@ class Engine:
         in_odom = np.vstack([detector.surroundings.obstacles, detector.surroundings.stairs]) + np.array([0, 0, floor_m])
         return apply(frame_from_camera @ invert(self.motion.odom_from_camera), in_odom)
 
-    def step(self, message: Reading | FixResult | Report) -> list[Cue | FixRequest | Errand]:
-        """Whoever runs the engine answers each `FixRequest`, later, with a `FixResult`, and does each `Errand`."""
+    def step(
+        self, message: Reading | FixResult | PeopleSeen | Report
+    ) -> list[Cue | FixRequest | PeopleRequest | Errand]:
+        """Whoever runs the engine answers each request later, with the result of its stage, and does each `Errand`."""
         outputs = [self._dialogue.voiced(one) if isinstance(one, Cue) else one for one in self._answer(message)]
         return [*self._dialogue.errands(), *outputs]  # a new rate or volume comes before the words that tell of it
 
-    def _answer(self, message: Reading | FixResult | Report) -> list[Cue | FixRequest]:
+    def _answer(self, message: Reading | FixResult | PeopleSeen | Report) -> list[Cue | FixRequest | PeopleRequest]:
         match message:
             case Tick(t_ns):
                 return [*self._tick(t_ns)]
@@ -93,6 +97,8 @@ class Engine:
                 self._odometry.add_body(message)
             case FixResult():
                 return [*self._told(self._take_fixes(message))]
+            case PeopleSeen():
+                self.company.take(message)
             case _ if isinstance(message, Request | Condition | Report):
                 return [*self._told(self._dialogue.take(message, max(message.t_ns, self._now_ns)))]
         return []
@@ -113,8 +119,10 @@ class Engine:
         self._guide.whereabouts.room = self._rooms.update(now_ns, self._guide.whereabouts)
         if self._settings.hazard_alerts:
             cues += self._told(self._lookout.tick(motion))
+        cues += self._told(self.company.news(motion, self._dialogue.kept.settings))
         goes_by_map = self._dialogue.walks_blind and not self._guide.is_retracing
-        return cues + self._guide.update(motion, may_lead=goes_by_map or not self._health.is_blind)
+        may_lead = (goes_by_map or not self._health.is_blind) and not self.company.is_waiting
+        return cues + self._guide.update(motion, may_lead=may_lead)
 
     def _take_fixes(self, result: FixResult) -> list[Cue]:
         self._fix_asked_ns, strangeness, is_strange = None, self._strangeness, False
@@ -125,7 +133,7 @@ class Engine:
             self._rooms.see(result)
         return [make_cue("not_mapped", self._now_ns)] if is_strange else []
 
-    def _see(self, frame: CameraFrame) -> list[Cue | FixRequest]:
+    def _see(self, frame: CameraFrame) -> list[Cue | FixRequest | PeopleRequest]:
         if (then := self._odometry.add_frame(frame)) is None:
             return []
         self._health.prove("attitude_lost")
@@ -133,7 +141,7 @@ class Engine:
             self._fusion.align(frame.depth, then)
         if frame.colour:
             self._dialogue.see(Glimpse(frame, then.odom_from_camera))
-        outputs: list[Cue | FixRequest] = []
+        outputs: list[Cue | FixRequest | PeopleRequest] = []
         if frame.depth and self._settings.hazard_alerts:
             now = replace(self._odometry.at(self._now_ns) or then, t_ns=max(self._now_ns, frame.t_ns))
             outputs += self._told(
@@ -142,8 +150,8 @@ class Engine:
         is_free = self._fix_asked_ns is None or frame.t_ns - self._fix_asked_ns > FIX_TIMEOUT_NS
         if frame.colour and self._has_site and is_free and (request := self._fusion.request(frame, then)):
             self._fix_asked_ns = frame.t_ns
-            outputs.append(request)
-        return outputs
+            outputs.append(replace(request, masks=self.company.masks(frame, then.odom_from_camera)))
+        return [*outputs, *self.company.request(frame, then.odom_from_camera)]
 
     def _told(self, cues: list[Cue]) -> list[Cue]:
         for cue in cues:

@@ -29,6 +29,7 @@ REPORTED_PARTS = {
     "vibration": ("vibration_lost",),
     "keypad": ("buttons_lost",),
     "place finder": ("locator_lost",),
+    "people finder": ("spotter_lost",),
     "self-repair": ("supervisor_lost",),
     "battery gauge": ("battery_lost",),
     "microphone": ("microphone_lost",),

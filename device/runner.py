@@ -9,6 +9,8 @@ from device.cues.cue import Cue
 from device.dialogue.messages import Errand, Report
 from device.engine import Engine, Estimate
 from device.locate.messages import FixRequest, FixResult
+from device.people.messages import PeopleRequest, PeopleSeen
+from device.people.spotter import Spotter
 from device.rooms.classifier import camera_stage
 from device.settings import Settings
 from device.site.model import Place, Site
@@ -17,6 +19,7 @@ from firmware_bridge.readings import FixArrived, Reading, SwitchedOn, Tick
 # Estimates for a Raspberry Pi 5, from the frame's stamp.
 TRACKING_DELAY_NS = 200_000_000
 SEARCH_DELAY_NS = 400_000_000
+PEOPLE_DELAY_NS = 200_000_000
 
 
 class InlineRunner:
@@ -24,6 +27,8 @@ class InlineRunner:
         self.engine = Engine(site, settings, saved_places)
         self._locator = camera_stage(site) if site else None
         self._pending: tuple[int, FixResult] | None = None
+        self._spotter = Spotter()
+        self._seen: PeopleSeen | None = None
         self._is_from_device = False
 
     @property
@@ -35,16 +40,22 @@ class InlineRunner:
         self._is_from_device |= isinstance(reading, SwitchedOn)
         if self._pending and self._is_due(reading, self._pending[0]):
             outputs, self._pending = self._step(self._pending[1]), None
+        if self._seen and isinstance(reading, Tick) and reading.t_ns >= self._seen.t_ns + PEOPLE_DELAY_NS:
+            outputs, self._seen = outputs + self.engine.step(self._seen), None
         cues = []
         for output in outputs + self._step(reading):
             if isinstance(output, Cue):
                 cues.append(output)
+            elif isinstance(output, PeopleRequest):
+                self._seen = self._spotter.spot(output)
             elif self._locator and isinstance(output, FixRequest):
                 delay_ns = SEARCH_DELAY_NS if output.search else TRACKING_DELAY_NS
                 self._pending = (output.frame.t_ns + delay_ns, self._locate(output))
         return cues
 
-    def _step(self, message: Reading | FixResult | Report) -> list[Cue | FixRequest | Errand]:
+    def _step(
+        self, message: Reading | FixResult | PeopleSeen | Report
+    ) -> list[Cue | FixRequest | PeopleRequest | Errand]:
         return self.engine.step(message)
 
     def _locate(self, request: FixRequest) -> FixResult:

@@ -29,6 +29,7 @@ class Job(IntEnum):
     RECOGNISER = 13
     SYNTHESISER = 14
     CLERK = 15
+    SPOTTER = 16
 
     @property
     def title(self) -> str:

@@ -21,7 +21,14 @@ from firmware_bridge.readings import SECOND_NS
 GRACE_NS = SECOND_NS  # after a broken promise is told, before the process is killed
 SETTLED_S = 10.0  # one that dies younger than this is restarted ever more slowly
 FIRST_DELAY_S, LONGEST_DELAY_S = 0.05, 5.0
-BACKGROUND_NICENESS = {Job.RECORDER: 5, Job.LOCATOR: 5, Job.RECOGNISER: 5, Job.CLERK: 5, Job.SYNTHESISER: 10}
+BACKGROUND_NICENESS = {
+    Job.RECORDER: 5,
+    Job.LOCATOR: 5,
+    Job.SPOTTER: 5,
+    Job.RECOGNISER: 5,
+    Job.CLERK: 5,
+    Job.SYNTHESISER: 10,
+}
 THRIFTY = (Job.SOUND, Job.RECORDER, Job.SYNTHESISER, Job.CLERK)
 # Named, so that each process imports only its own.
 WORK = {
@@ -32,7 +39,7 @@ WORK = {
     Job.CLERK: "clerking:run_clerk",
     Job.RECORDER: "recorder:run_recorder",
     **dict.fromkeys((Job.POD, Job.BUTTONS, Job.BATTERY, Job.VITALS), "sensors:run_sensor"),
-    **{job: f"slow:run_{job.title}" for job in (Job.LOCATOR, Job.RECOGNISER, Job.SYNTHESISER)},
+    **{job: f"slow:run_{job.title}" for job in (Job.LOCATOR, Job.SPOTTER, Job.RECOGNISER, Job.SYNTHESISER)},
 }
 OUTPUTS: dict[Job, Callable[[Post], Speech | Vibration]] = {Job.SOUND: Speech, Job.VIBRATION: Vibration}
 

@@ -14,6 +14,7 @@ from device.daemon.post import PROMPT_S, Post, log
 from device.dialogue.messages import Kept, Report, Undone
 from device.engine import Engine
 from device.locate.messages import FixRequest, FixResult
+from device.people.messages import PeopleRequest, PeopleSeen
 from device.surveying.surveyor import Surveyor
 from firmware_bridge.readings import SECOND_NS, CameraFrame, FixArrived, GoTo, Reading, SwitchedOn, Tick, Trouble
 
@@ -96,10 +97,12 @@ class Thinker:
         if self._ticks % TICKS_TO_A_TIDYING == 0:
             give_back_memory()
 
-    def _step(self, message: Reading | FixResult | Report) -> None:
+    def _step(self, message: Reading | FixResult | PeopleSeen | Report) -> None:
         outputs = self._engine.step(message)
         if isinstance(message, FixResult):
             self._noted.append(FixArrived(time.monotonic_ns()))
+        elif isinstance(message, PeopleSeen):
+            pass  # nothing of other people is recorded
         elif self._recording.images or not isinstance(message, CameraFrame):
             self._noted.append(message)
         cues = [output for output in outputs if isinstance(output, Cue)]
@@ -107,6 +110,8 @@ class Thinker:
         for output in outputs:
             if isinstance(output, Cue):
                 self._tell(output)
+            elif isinstance(output, PeopleRequest):
+                self._post.send(Job.SPOTTER, output)
             else:
                 self._post.send(Job.LOCATOR if isinstance(output, FixRequest) else Job.CLERK, output)
             if isinstance(output, Kept):

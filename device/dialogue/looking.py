@@ -30,7 +30,7 @@ class Looking:
         self, guide: Guide, lookout: Lookout, health: Health, places: Places, send: Callable[[Errand], object]
     ) -> None:
         self._guide, self._health, self._places, self._send = guide, health, places, send
-        self._describer = Describer(guide.whereabouts, lookout)
+        self._describer, self._company = Describer(guide.whereabouts, lookout), lookout.company
         self.motion: Motion | None = None
         self.glimpse: Glimpse | None = None
         self._answered: Motion | None = None
@@ -57,6 +57,11 @@ class Looking:
         describe = self._describer.ahead if intent == "ahead" else self._describer.around
         told = describe(self._places.all, settings, self.motion, self._fresh(now_ns), self._health.is_blind)
         return self._answer("description", told, now_ns)
+
+    def who(self, settings: Settings, now_ns: int) -> list[Cue]:
+        if self.motion is None or self._health.is_blind or "dark" in self._health.faults:
+            return self._answer("description", [words("people_unseen")], now_ns)
+        return self._answer("description", self._company.who(self.motion, settings), now_ns)
 
     def read_sign(self, now_ns: int) -> list[Cue]:
         if "dark" in self._health.faults:

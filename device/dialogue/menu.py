@@ -43,7 +43,7 @@ def options(kinds: Sequence[str], saved: Sequence[str], is_going: bool, is_pause
     """What is wanted in a hurry comes first."""
     journey = ("resume" if is_paused else "pause", "how_far") if is_going else ()
     return [
-        *_plain(*journey, "where", "around", "ahead", "read_sign"),
+        *_plain(*journey, "where", "around", "ahead", "who", "read_sign"),
         *_list("nearest", entries_of(kinds, "nearest")),
         *_plain("back", "remember"),
         *_list("forget", entries_of(saved, "forget")),

@@ -68,6 +68,8 @@ class Requests:
                 return self.looking.where(self.settings, now_ns)
             case "around" | "ahead":
                 return self.looking.describe(intent, self.settings, now_ns)
+            case "who":
+                return self.looking.who(self.settings, now_ns)
             case "read_sign":
                 return self.looking.read_sign(now_ns)
             case "repeat":

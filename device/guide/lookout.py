@@ -12,6 +12,7 @@ from device.guide.warnings import Situation, Warnings, way_round
 from device.hazards.detector import HazardDetector
 from device.hazards.hazard import Hazard
 from device.odometry.motion import Motion
+from device.people.company import Company
 from device.settings import Settings
 from firmware_bridge.camera import DepthImage
 from firmware_bridge.readings import SECOND_NS
@@ -27,6 +28,7 @@ class Lookout:
         self._guide, self._range_m, self._warnings = guide, settings.warning_range_m, Warnings()
         self._way = replace(settings, warning_range_m=STOPPING_RANGE_M)
         self.detector = HazardDetector(self._way)
+        self.company = Company()
         self._seen_ns = self._carries = 0
 
     def see(self, t_ns: int, depth: DepthImage, odom_from_camera: Transform, now: Motion, is_blind: bool) -> list[Cue]:
@@ -44,7 +46,8 @@ class Lookout:
 
     def tick(self, now: Motion) -> list[Cue]:
         """The wearer walks on towards what was last seen, whether or not frames come."""
-        return self._warn(now) if now.t_ns - self._seen_ns > LATE_FRAME_NS else []
+        cues = self._warn(now) if now.t_ns - self._seen_ns > LATE_FRAME_NS else []
+        return cues + self.company.warnings(now, may_stop=not self._guide.is_on_stairs)
 
     def hazards(self, motion: Motion, heading_rad: float) -> list[Hazard]:
         """Seen or mapped, in any direction of the `odom` frame."""

@@ -15,6 +15,7 @@ from device.locate.search import Search
 from device.locate.sight import Sight, look, roll_of
 from device.locate.tuned import tuned_guesses
 from device.locate.visual_map import VisualMap
+from device.people.masks import masked_colour, masked_depth
 from firmware_bridge.readings import CameraFrame
 
 CORNERS = 700
@@ -47,7 +48,8 @@ class Locator:
         frame = request.frame
         if frame.colour is None:
             return FixResult(frame.t_ns, ())
-        return self.locate_sight(look(frame.colour, frame.depth, CORNERS), request)
+        colour, depth = masked_colour(frame.colour, request.masks), masked_depth(frame.depth, request.masks)
+        return self.locate_sight(look(colour, depth, CORNERS), request)
 
     def sure_pose(self, frame: CameraFrame) -> Transform | None:
         """The `site_from_camera` of a frame taken by itself, if one place alone fits it."""

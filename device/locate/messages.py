@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from device.geometry import Array, Transform
 from device.odometry.motion import Motion
+from device.people.masks import Mask
 from firmware_bridge.readings import CameraFrame
 
 Marks = Mapping[tuple[int, ...], float]  # by cube of the site, so that what is seen twice counts once
@@ -27,6 +28,7 @@ class FixRequest:
     search: bool = True  # look through the whole site too, and report every place that fits
     up_in_camera: Array | None = None  # a unit vector, where gravity is known
     lost_at: Motion | None = None  # while the position is unsure, for whoever tries the frame in other sites
+    masks: tuple[Mask, ...] = ()  # round people
 
 
 @dataclass(frozen=True, slots=True)

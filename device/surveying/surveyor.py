@@ -7,6 +7,7 @@ from device.dialogue.messages import Dictated, Errand, Report, Undone
 from device.engine import Engine
 from device.locate.messages import FixRequest, FixResult
 from device.log.topics import Item
+from device.people.messages import PeopleRequest, PeopleSeen
 from device.settings import Settings
 from device.surveying.messages import Named
 from firmware_bridge.readings import SECOND_NS, ButtonChange, Reading, Tick, Vitals
@@ -34,9 +35,11 @@ class Surveyor(Engine):
         record, self._record = self._record, []
         return record
 
-    def step(self, message: Reading | FixResult | Report) -> list[Cue | FixRequest | Errand]:
+    def step(
+        self, message: Reading | FixResult | PeopleSeen | Report
+    ) -> list[Cue | FixRequest | PeopleRequest | Errand]:
         was_walking = self._is_walking
-        if was_walking and not isinstance(message, FixResult):
+        if was_walking and not isinstance(message, FixResult | PeopleSeen):
             self._record.append(message)
         is_ours = isinstance(message, ButtonChange | Dictated | Undone)
         outputs = [] if is_ours else super().step(message)

@@ -95,7 +95,7 @@ _WORDINGS = {
         "(look|have a look|take a look) (around|round|about) [me]|what's here|what's round (me|here)",
         "[describe|tell me about|what are|scan|check] [my|the|our] surroundings|around me|nearby",
         "(describe|tell me about|scan) (the|this) (room|area|place|space|scene)|describe",
-        "[is there] anything [interesting] <near>|(what|which) (places|rooms|things) are <near>|who's <near>",
+        "[is there] anything [interesting] <near>|(what|which) (places|rooms|things) are <near>",
         "what (can|do) you see [<near>]|what (have i got|do i have|else is) <near>|<ask> what you [can] see",
     ),
     "ahead": (
@@ -104,6 +104,11 @@ _WORDINGS = {
         "(look|check|scan|describe) [the (way|path)] <front>|ahead|what lies <front>|what comes next",
         "is (the (way|path)|it|my (way|path)) [ahead] clear [<front>]|what (can|do) you see <front>",
         "what am i (facing|walking (towards|toward|into)|looking at|heading (towards|for)|coming up to)",
+    ),
+    "who": (
+        "[<ask>] who's (<near>|around|there|here)",
+        "(is|can you see) (anyone|anybody|someone|somebody) (<near>|around|there|here)",
+        "[are there] any people (<near>|around|here)",
     ),
     "how_far": (
         "how far [away] [is <goal>] [away] [to go|left|from here|to <goal>]",

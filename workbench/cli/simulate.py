@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from workbench.simulator.trial import Trial
 
 FAULTS = ("camera-frozen", "camera-covered", "dark", "pod-lost", "pod-garbled", "moved")
+MAX_PEOPLE = 60
 MAX_WALKS, MAX_FLOORS = 1000, 9
 
 
@@ -22,7 +23,9 @@ def add_to(commands: Any) -> None:
     parser.add_argument("--building", type=int, default=1, metavar="SEED", help="which building (default: 1)")
     parser.add_argument("--floors", type=int, default=1, metavar="N", help=f"1 to {MAX_FLOORS}, alike (default: 1)")
     parser.add_argument("--walks", type=int, default=1, metavar="N", help=f"1 to {MAX_WALKS} (default: 1)")
-    parser.add_argument("--people", type=int, default=0, metavar="N", help="only 0 is simulated")
+    parser.add_argument(
+        "--people", type=int, default=0, metavar="N", help=f"on each floor, 0 to {MAX_PEOPLE} (default: 0)"
+    )
     parser.add_argument("--mount", choices=("chest", "head"), default="chest", help="where the camera is worn")
     parser.add_argument("--textures", type=Path, metavar="DIR", help="photographs for floors, brick and furniture")
     parser.add_argument("--fault", choices=FAULTS, default="", metavar="NAME", help=f"from midway: {', '.join(FAULTS)}")
@@ -44,15 +47,15 @@ def run(options: argparse.Namespace) -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         site_folder = options.output / "site" if options.output else options.site or Path(scratch) / "site"
-        conditions = Conditions(options.mount, not options.no_hazard_alerts, options.fault)
+        conditions = Conditions(options.mount, not options.no_hazard_alerts, options.fault, options.people)
         trial = Trial(options.building, options.textures, site_folder, options.output, conditions, options.floors)
         prepare_site(trial, options.site)
         _walk_and_report(trial, options)
 
 
 def _check(options: argparse.Namespace) -> None:
-    if options.people != 0:
-        raise InputError("the simulator has no other people; leave out --people")
+    if not 0 <= options.people <= MAX_PEOPLE:
+        raise InputError(f"--people must be from 0 to {MAX_PEOPLE}")
     if not 1 <= options.floors <= MAX_FLOORS:
         raise InputError(f"--floors must be from 1 to {MAX_FLOORS}")
     if options.building < 0 or not 1 <= options.walks <= MAX_WALKS or options.jobs < 1:

@@ -9,6 +9,7 @@ from device.cues.cue import Cue
 from device.dialogue.messages import Errand, Report
 from device.locate.messages import FixRequest, FixResult
 from device.log.header import LogHeader
+from device.people.messages import PeopleRequest, PeopleSeen
 from device.runner import InlineRunner
 from device.site.model import Site
 from firmware_bridge.readings import BodyImu, CameraFrame, FootImu, Reading, Tick
@@ -18,6 +19,7 @@ STAGES = {
     BodyImu: "Body IMU",
     CameraFrame: "Depth: odometry and hazards",
     FixResult: "Fusion",
+    PeopleSeen: "People",
     Tick: "Guidance",
 }
 
@@ -30,7 +32,9 @@ class Probe(InlineRunner):
         self.cpu_s: dict[str, list[float]] = defaultdict(list)  # of each call
         self.fixes_ns: list[int] = []
 
-    def _step(self, message: Reading | FixResult | Report) -> list[Cue | FixRequest | Errand]:
+    def _step(
+        self, message: Reading | FixResult | PeopleSeen | Report
+    ) -> list[Cue | FixRequest | PeopleRequest | Errand]:
         if isinstance(message, FixResult) and message.fixes:
             self.fixes_ns.append(message.t_ns)
         return self._timed(STAGES.get(type(message), "Dialogue"), lambda: InlineRunner._step(self, message))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from device.cues.cue import Cue
 from device.engine import Estimate
 from device.geometry import Transform
+from workbench.simulator.people.witness import Spell
 from workbench.simulator.walker import Bump, Traits
 
 ARRIVAL_M = 1.0
@@ -49,6 +50,9 @@ class Outcome:
     cues: list[Cue] = field(default_factory=list)
     false_alerts: list[Cue] = field(default_factory=list)
     moments: list[Moment] = field(default_factory=list)
+    walked_into: int = 0  # people
+    bumped_by: int = 0
+    spells: list[Spell] = field(default_factory=list)
 
     @property
     def arrived(self) -> bool:

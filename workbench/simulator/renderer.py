@@ -1,6 +1,7 @@
 """Ideal colour and depth images of a building, drawn by moderngl on EGL with no display."""
 
 import os
+from collections.abc import Callable
 from functools import cache
 
 import moderngl
@@ -14,6 +15,7 @@ from workbench.simulator import textures
 from workbench.simulator.building import Building
 from workbench.simulator.core import LIFT_DOOR, LIFT_DOOR_STRIPS, STOREY_M
 from workbench.simulator.mesh import VERTICES_PER_BOX, box_mesh, light_map
+from workbench.simulator.people.painter import Painter
 from workbench.simulator.shapes import Rect
 from workbench.simulator.storeys import SLAB_BOTTOM_M, boxes_by_storey
 
@@ -67,6 +69,8 @@ class Renderer:
         self._is_in_well = np.array([box.bounds.overlaps(self._well) for box in boxes])
         self._door_strips = np.flatnonzero([box.material == LIFT_DOOR for box in boxes]).reshape(-1, LIFT_DOOR_STRIPS)
         self.lift_open_share = 0.0
+        self.people: Callable[[Transform], NDArray[np.float32]] | None = None
+        self._painter = Painter(gl)
         layers = {material: layer for layer, material in enumerate(dict.fromkeys(box.material for box in boxes))}
         mesh = np.column_stack([box_mesh(boxes, layers), np.float32(self._storeys.repeat(VERTICES_PER_BOX))])
         corners = mesh[:, :3].reshape(len(boxes), VERTICES_PER_BOX, 3)
@@ -119,6 +123,8 @@ class Renderer:
         indices = self._visible(pose, camera, far_m)[:, None] * VERTICES_PER_BOX + np.arange(VERTICES_PER_BOX)
         self._indices.write(indices.astype(np.int32))
         stage.render(vertices=indices.size)
+        if self.people and len(solids := self.people(pose)):
+            self._painter.draw(solids, stage.program)
         pixels: NDArray = np.empty((camera.height, camera.width, 4), dtype)
         target.read_into(pixels, components=4, dtype=format_)
         return pixels

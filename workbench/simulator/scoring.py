@@ -13,6 +13,7 @@ from firmware_bridge.readings import SECOND_NS
 from workbench.rooms.scores import room_scores
 from workbench.simulator.ground_truth import GroundTruth
 from workbench.simulator.outcome import Outcome
+from workbench.simulator.people.witness import action_scores
 from workbench.simulator.walker import Walker
 
 ALERT_REACH_M = 3.3
@@ -70,7 +71,9 @@ def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
         / len(outcomes),
         "distance_m": sum(walk.distance_m for walk in outcomes),
         "duration_s": seconds,
-        "collisions": sum(len(walk.bumps) for walk in outcomes),
+        "collisions": sum(len(walk.bumps) + walk.walked_into for walk in outcomes),
+        "people_walked_into": sum(walk.walked_into for walk in outcomes),
+        "bumped_by_people": sum(walk.bumped_by for walk in outcomes),
         "falls": sum(walk.fell for walk in outcomes),
         "position_error_median_m": float(np.median(errors_m)) if errors_m else None,
         "position_error_p95_m": float(np.percentile(errors_m, 95)) if errors_m else None,
@@ -84,7 +87,7 @@ def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
         "misplaced_turns": sum(map(_misplaced_turns, outcomes)),
         **dict(zip(("room_ff1", "room_asf1"), room_scores(rooms), strict=True)),
         # Nobody else is in the building, so there is nothing to score.
-        **dict.fromkeys(("action_completeness", "action_accuracy")),
+        **action_scores([spell for walk in outcomes for spell in walk.spells]),
     }
     if fault:
         delays_s = [_told_after_s(walk, fault) for walk in outcomes if walk.fault_ns is not None]

@@ -23,6 +23,8 @@ from workbench.simulator.ground_truth import GroundTruth
 from workbench.simulator.listener import Listener
 from workbench.simulator.outcome import Moment, Outcome
 from workbench.simulator.passage import Passage
+from workbench.simulator.people.crowd import Crowd
+from workbench.simulator.people.witness import Witness
 from workbench.simulator.renderer import Renderer
 from workbench.simulator.rig import Rig
 from workbench.simulator.scoring import is_false_alert
@@ -41,6 +43,7 @@ class Conditions:
     mount: Mount = "chest"
     hazard_alerts: bool = True
     fault: str = ""
+    people: int = 0  # on each floor
     start: tuple[complex, float] | None = None  # a position and a heading, in place of those that are drawn
 
 
@@ -66,6 +69,8 @@ class Walk:
         self._body = Body(sensor_rng, conditions.mount, (start.real, start.imag, floor * STOREY_M), heading_rad)
         self._renderer = Renderer(building, photographs)
         self.rig = Rig(self._body, Camera(self._renderer, sensor_rng), sensor_rng)
+        self.crowd = Crowd(building, self._truths, self.walker, conditions.people, self._rng.spawn(1)[0])
+        self._renderer.people, self._witness = self.crowd.solids, Witness(self.crowd)
         self.settings = Settings(mount=conditions.mount, hazard_alerts=conditions.hazard_alerts)
         self.runner = InlineRunner(site, self.settings)
         ends = (floor, (start.real, start.imag)), (goal_floor, self._room.spot)
@@ -79,6 +84,7 @@ class Walk:
         for now_ns in range(TICK_NS, self._limit_ns, TICK_NS):
             self._break_things(now_ns)
             walker.advance(TICK_NS / SECOND_NS)
+            self.crowd.advance(TICK_NS / SECOND_NS)
             self._follow(now_ns)
             asks = [GoTo(now_ns, self._room.name)] if now_ns == ASKS_AT_NS else []
             for reading in (*self.rig.readings(now_ns), *asks, Tick(now_ns)):
@@ -90,16 +96,19 @@ class Walk:
                     record(cue)
                     self._listener.offer(cue)
                     outcome.cues.append(cue)
-                    if is_false_alert(cue, walker, self.truth):
+                    if is_false_alert(cue, walker, self.truth) and not self.crowd.explains(cue):
                         outcome.false_alerts.append(cue)
             self._listener.advance(now_ns)
             if now_ns % (4 * TICK_NS) == 0:
                 outcome.moments.append(self._moment(now_ns))
                 record(outcome.moments[-1])
+                self._witness.watch(now_ns, self.rig.world_from_camera(now_ns), self.runner.engine)
             if walker.has_fallen or (self._listener.believes_arrived and walker.speed_m_s == 0):
                 break
         outcome.end, outcome.distance_m, outcome.bumps = walker.position, walker.distance_m, walker.bumps
         outcome.fell, outcome.told_arrived = walker.has_fallen, self._listener.believes_arrived
+        outcome.walked_into, outcome.bumped_by = self.crowd.walked_into, self.crowd.bumped_by
+        outcome.spells = self._witness.spells
         return outcome
 
     def _moment(self, now_ns: int) -> Moment:
