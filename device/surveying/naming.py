@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from device.dialogue.messages import Dictated, Undone
-from device.voice.dictation import Dictation
+from device.voice.dictation import take_down_name
 from firmware_bridge.errors import InputError
 
 LEAD_IN = re.compile(r"^(this is )?(the )?")
@@ -14,10 +14,6 @@ LEAD_IN = re.compile(r"^(this is )?(the )?")
 
 def take_name(t_ns: int, samples: NDArray[np.int16]) -> Dictated | Undone:
     try:
-        return Dictated(t_ns, bare_name(Dictation(()).transcribe(samples)))
+        return Dictated(t_ns, LEAD_IN.sub("", take_down_name(samples)))
     except InputError:
         return Undone(t_ns, "dictation_missing")
-
-
-def bare_name(text: str) -> str:
-    return LEAD_IN.sub("", " ".join(re.sub(r"[.,!?;:\"]", " ", text).split()))

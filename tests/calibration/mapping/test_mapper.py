@@ -14,6 +14,8 @@ from calibration.sequence import read_sequence
 from calibration.site_build.build import build_site
 from calibration.tum import write_trajectory
 from device.geometry import apply
+from device.log.header import LogHeader
+from device.log.writer import LogWriter
 from device.site.store import load_site
 from firmware_bridge.camera import Intrinsics
 from firmware_bridge.errors import InputError
@@ -171,6 +173,14 @@ def test_walks_that_have_poses_stay_as_they_are_whichever_way_is_up(posed, secon
     old, new = map_walks([second], tmp_path / "work", posed=[given]).walks
     assert worst_m(old, y_up @ np.array(ROUND)) < 1e-5
     assert worst_m(new, y_up @ np.array(AGAIN)) < 0.03
+
+
+def test_a_log_with_no_imu_is_followed_by_its_images(second, tmp_path):
+    with LogWriter(tmp_path / "walk.mcap", LogHeader()) as log:
+        for shot in read_sequence(second)[:6]:
+            log.write(shot.frame())
+    (shots,) = map_walks([tmp_path / "walk.mcap"], tmp_path / "work").walks
+    assert laid_on_truth(shots, AGAIN[:6])[1] < 0.02
 
 
 def test_one_frame_is_a_map_and_no_depth_is_refused(tmp_path):

@@ -7,7 +7,6 @@ from device.dialogue.messages import Dictated, Undone
 from device.log.reader import read_log
 from device.settings import Settings
 from device.surveying.messages import Named
-from device.surveying.naming import bare_name
 from device.surveying.recorder import SurveyRecorder
 from device.surveying.surveyor import Surveyor
 from firmware_bridge.camera import DepthImage, Intrinsics
@@ -113,16 +112,3 @@ def test_a_filling_disk_ends_the_walk_whole_and_refuses_the_next(technician):
     (log,) = technician.logs()
     assert list(log)
     assert log.complete
-
-
-@pytest.mark.parametrize(
-    ("heard", "name"),
-    [
-        ("this is the kitchen.", "kitchen"),
-        ("theatre, two", "theatre two"),
-        ("men's toilet?", "men's toilet"),
-        (".", ""),
-    ],
-)
-def test_a_name_is_freed_of_punctuation_and_a_lead_in(heard, name):
-    assert bare_name(heard) == name
