@@ -80,4 +80,4 @@ def _consensus(jacobian: Array, gaps_m: Array, areas_m2: Array) -> tuple[Array, 
         weighted = jacobian.T * (weights / (1 + (misfits_m / slack_m) ** 2) ** 2)
         shift = np.linalg.solve(weighted @ jacobian + 0.01 * np.eye(3), weighted @ gaps_m)
         misfits_m = gaps_m - jacobian @ shift
-    return shift, (weights > 0) & (abs(misfits_m) < FITS_M)
+    return shift.astype(float), (weights > 0) & (abs(misfits_m) < FITS_M)

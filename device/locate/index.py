@@ -61,7 +61,7 @@ class Index:
         in_camera = points.in_camera_mm.take(rows, axis=0) / 1000
         zooms = (corners[:, 2] * corners[:, 3])[alike[0]] / (in_camera[:, 2] * points.pixel_rad.take(rows))
         likeness[alike] *= (zooms == 0) | ((zooms > 1 / SCALE_SLACK) & (zooms < SCALE_SLACK))
-        _place(self._poses, points.starts, rows, in_camera, *alike, keyframes, in_site)
+        _place(self._poses, points.starts, rows, in_camera, alike[0], alike[1], keyframes, in_site)
         return Echoes(corners, likeness, keyframes, in_site)
 
 

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 
 from calibration.visual.build import build_visual_map
+from device.fusion.rivals import ENOUGH_MARKS
 from device.geometry import about_z, rigid, separation
 from device.locate.locator import Locator
 from device.locate.messages import FixRequest, Guess
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import CameraFrame
-from tests.papered_rooms import OTHER_LENS, frame, paper, pose, render
+from tests.papered_rooms import OTHER_LENS, frame, paper, pose, render, survey
 
 TRUTH = pose(3.0, 2.0, 0.9)
 
@@ -61,6 +62,26 @@ def test_something_new_may_hide_a_third_of_the_view(locator, seen):
     colour[:, 140:280], depth[:, 140:280] = paper(5)[:240, :140], 0.9
     (fix,) = fixes(locator, colour, depth)
     assert_honest(fix)
+
+
+def test_a_thing_that_fits_among_others_that_do_not_has_no_marks(locator, seen):
+    colour, depth = seen
+    assert sum(fixes(locator, colour, depth)[0].marks.values()) > ENOUGH_MARKS
+    colour[:, :150], depth[:, :150] = paper(5)[:240, :150], 0.9
+    assert not fixes(locator, colour, depth)[0].marks
+
+
+def test_a_floor_with_another_picture_is_refuted_and_a_true_twin_is_not(shots, faces, seen, tmp_path):
+    rehung = faces.copy()
+    rehung[:, 1800:2400] = paper(3)[:, 1800:2400]  # one wall
+    upstairs = survey(rehung, tmp_path)
+    up = rigid(np.eye(3), (0, 0, 3))
+    raised = [replace(shot, world_from_camera=up @ shot.world_from_camera) for shot in upstairs]
+    locator = Locator(build_visual_map([*shots[:4], shots[9], *raised[:4], raised[9]]))
+    (fix,) = fixes(locator, *seen)
+    assert_honest(fix)
+    twins = fixes(locator, *render(faces, pose(3.6, 2.0, -0.1), OTHER_LENS))
+    assert [twin.marks for twin in twins] == [{}, {}]
 
 
 def test_a_picture_of_the_room_is_not_the_room(locator, seen):
