@@ -1,4 +1,4 @@
-"""Following directions, from text and from speech, in surveyed simulated buildings. It takes about ten minutes."""
+"""Following directions, from text and from speech, in surveyed simulated buildings. It takes some minutes."""
 
 import time
 from collections import Counter
