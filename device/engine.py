@@ -116,7 +116,9 @@ class Engine:
                 now_ns, belief.site_from_odom @ motion.odom_from_camera, belief.sigma_m, belief.sure
             )
         self._guide.locate(motion, belief)
-        self._guide.whereabouts.room = self._rooms.update(now_ns, self._guide.whereabouts)
+        self._guide.whereabouts.room = self._rooms.update(
+            now_ns, self._guide.whereabouts, belief.candidates if belief else ()
+        )
         if self._settings.hazard_alerts:
             cues += self._told(self._lookout.tick(motion))
         cues += self._told(self.company.news(motion, self._dialogue.kept.settings))

@@ -73,6 +73,7 @@ TABLE: dict[str, Row] = {
         FAULT, "I do not recognise this place. Walk on with your cane, and I will keep looking.", "fault", 10
     ),
     "lining_up": Row(FAULT, "I do not recognise this place. Taps will face you to open floor.", "fault", 10),
+    "lost_at_steps": Row(FAULT, "I do not recognise this place. There are steps or a drop ahead.", "fault", 10),
     "walk_by_cane": Row(FAULT, "Walk on with your cane.", "fault", 10),
     "hemmed_in": Row(
         FAULT, "I have no clear way from this spot. Walk on with your cane until I say stop.", "fault", 10
@@ -115,10 +116,8 @@ TABLE: dict[str, Row] = {
     "at_stairs_down": Row(DROP, "Stairs down, {distance} ahead. Find the edge with your cane.", "drop centre", 10),
     "at_stairs_up": Row(TURN, "Stairs up, {distance} ahead.", "stairs_up centre", 10),
     "step_count": Row(TURN, "{count} steps to {floor}.", "", 15),
-    "at_lift": Row(
-        TURN, "The lift is {distance} ahead. Call it, and check with your cane that it is there.", "arrived", 10
-    ),
-    "in_lift": Row(TURN, "You are in the lift. Choose {floor}, and face the door.", "", 10),
+    "at_lift": Row(TURN, "Lift, {distance} ahead. Check with your cane that it has come.", "arrived", 10),
+    "in_lift": Row(TURN, "Choose {floor}, and face the door.", "", 10),
     "on_floor": Row(TURN, "This is {floor}.", "", 10),
     "arrived": Row(TURN, "Arrived at {place}.", "arrived", 10),
     "back": Row(TURN, "This is as far back as I can lead.", "arrived", 10),

@@ -197,6 +197,7 @@ SENTENCES = {
     "where_floor": "This is {floor}.",
     "where_in": "You are in {room}.",
     "where_seems": "You seem to be in {room}.",
+    "where_between_rooms": "I am not sure where we are. It seems to be none of the named rooms.",
     "where_no_room": "I do not recognise this room.",
     "where_at": "You are at {place}.",
     "where_near": "You are near {place}.",

@@ -33,6 +33,8 @@ class Describer:
         site, floor, wearer = self._here.site, self._here.floor, self._here.wearer
         if (room := self._here.room) and not wearer:
             return [words("where_seems", room=room)]
+        if room == "" and site and site.floors and not wearer:
+            return [words("where_between_rooms")]
         if site and site.room_head:
             return [words("where_no_room" if room == "" else "where_unknown")]
         if not (site and floor and wearer):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from device.geometry import Transform
+from device.geometry import Array, Transform
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,3 +13,4 @@ class Belief:
     sigma_m: float
     sigma_rad: float
     sure: bool  # confirmed, without a live rival, and tight enough to give a turn from
+    candidates: tuple[Array, ...] = ()  # while unsure, where the camera is under each rival that a fix has shown

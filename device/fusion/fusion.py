@@ -8,6 +8,7 @@ from device.fusion.placing import Placing
 from device.fusion.rivals import Rivals, is_another_view
 from device.fusion.storeys import Storeys
 from device.fusion.walls import Walls
+from device.geometry import apply
 from device.locate.messages import FixRequest, FixResult, Guess
 from device.odometry.motion import Motion
 from device.odometry.surfels import surfels_of
@@ -91,7 +92,8 @@ class Fusion:
             return Belief(leader.site_from_odom, leader.sigma_m, leader.sigma_rad, sure=True)
         guesses = filter(None, (leader, self._hint and self._hint.carried_to(motion)))
         best = min(guesses, key=lambda placing: placing.sigma_m, default=None)
-        return Belief(best.site_from_odom, best.sigma_m, best.sigma_rad, sure=False) if best else None
+        candidates = tuple(apply(rival.placing.site_from_odom, motion.position) for rival in self._rivals.ranked)
+        return Belief(best.site_from_odom, best.sigma_m, best.sigma_rad, False, candidates) if best else None
 
     def _leader(self, motion: Motion) -> Placing | None:
         return self._rivals.ranked[0].placing.carried_to(motion) if self._rivals.ranked else None

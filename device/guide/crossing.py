@@ -18,6 +18,7 @@ from firmware_bridge.readings import SECOND_NS
 WALKED_OFF_M = 4.5
 OUT_OF_THE_CAR_M, OFF_THE_STAIRS_M, HEIGHT_ERROR_M = 1.8, 0.85, 0.5
 INSIDE_M = 0.4
+LONGEST_LANDING_M = 3.5
 LOST_NS = 30 * SECOND_NS
 
 
@@ -34,6 +35,10 @@ class Crossing:
     def is_on_stairs(self) -> bool:
         return self._flight.start.kind == "stairs" and not self._is_lost
 
+    @property
+    def is_under_way(self) -> bool:
+        return not (self._is_lost or self.is_abandoned)
+
     def begin(self, wearer: Wearer) -> list[Cue]:
         """The wearer stands at the landing and faces it."""
         flight, start = self._flight, self._flight.start
@@ -49,8 +54,9 @@ class Crossing:
 
     def update(self, motion: Motion, here: Whereabouts, level_m: float) -> list[Cue]:
         """`level_m` is how far they have walked since the last step up or down."""
-        now_ns, self._in_the_car = motion.t_ns, motion if motion.riding else self._in_the_car
-        start, end, wearer = self._flight.start, self._flight.end, here.wearer
+        now_ns, start, end, wearer = motion.t_ns, self._flight.start, self._flight.end, here.wearer
+        if motion.riding and start.kind == "lift":
+            self._in_the_car = motion
         if wearer is None or here.floor is None:
             self.is_over = self._has_left(motion, level_m)
             here.was_on_steps &= not self.is_over
@@ -76,5 +82,7 @@ class Crossing:
         """By odometry alone, since a landing may have nothing to know it by."""
         if self._in_the_car:
             return math.dist(motion.position[:2], self._in_the_car.position[:2]) > OUT_OF_THE_CAR_M
+        if level_m > LONGEST_LANDING_M and math.dist(motion.position[:2], self._began.position[:2]) > WALKED_OFF_M:
+            return True
         risen_m = motion.position[2] - self._began.position[2]
         return abs(risen_m - self._flight.rise_m) < HEIGHT_ERROR_M and level_m > OFF_THE_STAIRS_M

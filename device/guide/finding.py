@@ -14,7 +14,7 @@ from device.cues.cue import Cue
 from device.cues.table import make_cue
 from device.geometry import Array, wrap_angle
 from device.grid import Grid
-from device.guide.open_way import OpenWays
+from device.guide.open_way import OpenWays, faces_steps
 from device.guide.pilot import Pilot
 from device.guide.wearer import STANDING_M_S, Wearer
 from firmware_bridge.readings import SECOND_NS
@@ -61,7 +61,7 @@ class Finding:
         self.has_set_moving = True
         if pilot.is_ignored:  # someone who will not stand still is not asked to turn
             self._starts = MOST_STARTS
-            return self._start(wearer, "position_unknown")
+            return self._start(wearer, live, "position_unknown")
         if self._step is _Step.HALTING:
             self._open_rad = _most_open_rad(wearer, live, AHEAD_RAD, OPEN_M) if self._starts else None
             self._step, self._taps = _Step.LINING_UP, 0
@@ -74,7 +74,7 @@ class Finding:
                 return pilot.say(make_cue("lining_up", wearer.t_ns))
             self._taps += 1
             return pilot.nudge(wearer, error_rad)
-        return self._start(wearer, "walk_by_cane" if self._has_said else "position_unknown")
+        return self._start(wearer, live, "walk_by_cane" if self._has_said else "position_unknown")
 
     def _begin_look(self, wearer: Wearer) -> list[Cue]:
         self._step, self._due_ns, self._halts = _Step.LOOKING, wearer.t_ns + LOOKING_NS, self._pilot.halts
@@ -98,11 +98,14 @@ class Finding:
         self._step, self._due_ns = _Step.LINING_UP, wearer.t_ns
         return pilot.stop(wearer.t_ns) if pilot.halts == self._halts else []
 
-    def _start(self, wearer: Wearer, kind: str) -> list[Cue]:
+    def _start(self, wearer: Wearer, live: Grid | None, kind: str) -> list[Cue]:
         self._step, self._halts, self._starts = _Step.WALKING, self._pilot.halts, self._starts + 1
         self._going_rad, self._due_ns = wearer.heading_rad, wearer.t_ns + REMINDER_NS
         self._has_said = True
-        return [make_cue(kind, wearer.t_ns)]
+        cue = _invitation(wearer, live, kind)
+        if cue.kind != kind and self._starts < MOST_STARTS:
+            self._step = _Step.HALTING
+        return self._pilot.say(cue)
 
     def _walk(self, wearer: Wearer, live: Grid | None) -> list[Cue]:
         pilot, may_help = self._pilot, self._starts < MOST_STARTS
@@ -111,7 +114,7 @@ class Finding:
             return []
         if wearer.t_ns >= self._due_ns:
             self._due_ns = wearer.t_ns + REMINDER_NS
-            return [make_cue("position_unknown", wearer.t_ns)]
+            return [_invitation(wearer, live, "position_unknown")]
         if not (may_help and live) or wearer.speed_m_s < 2 * STANDING_M_S or wearer.t_ns < self._steer_ns:
             return []
         self._steer_ns, self._going_rad = wearer.t_ns + STEERING_NS, wearer.heading_rad
@@ -119,6 +122,12 @@ class Finding:
             return pilot.stop(wearer.t_ns)
         error_rad = open_rad - wearer.heading_rad
         return pilot.nudge(wearer, error_rad) if abs(error_rad) > TAPPED_RAD else []
+
+
+def _invitation(wearer: Wearer, live: Grid | None, kind: str) -> Cue:
+    """Nobody who faces steps is asked to walk on."""
+    is_barred = live is not None and faces_steps(live, wearer.position, wearer.heading_rad)
+    return make_cue("lost_at_steps" if is_barred else kind, wearer.t_ns)
 
 
 def _most_open_rad(

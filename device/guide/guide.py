@@ -11,7 +11,7 @@ from device.cues.table import make_cue
 from device.fusion.belief import Belief
 from device.geometry import Array, wrap_angle
 from device.grid import Grid
-from device.guide.crossing import LOST_NS, Crossing
+from device.guide.crossing import LONGEST_LANDING_M, LOST_NS, Crossing
 from device.guide.finding import Finding
 from device.guide.floors import Flight, way_between
 from device.guide.journey import Journey
@@ -24,7 +24,6 @@ from device.odometry.motion import Motion
 from device.settings import Settings
 from device.site.model import Place, Site, name_key
 
-LONGEST_LANDING_M = 3.5
 BESIDE_M = 0.55  # a place that is further than this from where the route ends is pointed out
 
 
@@ -55,7 +54,7 @@ class Guide:
     @property
     def is_crossing(self) -> bool:
         """Going by cane and rail, through stairs or a lift."""
-        return self._crossing is not None and not self._crossing.is_abandoned
+        return self._crossing is not None and self._crossing.is_under_way and not self.is_paused
 
     @property
     def slope(self) -> float:

@@ -31,7 +31,6 @@ REPLAN_NS = SECOND_NS // 2
 DETOUR_M = 8.0
 BLOCKED_NS = 2 * SECOND_NS  # time for a passer-by, or a phantom, to clear
 BEFORE_DOOR_M = 0.8
-POCKET_M2 = 6.0  # among furniture, which a cane finds a way through
 
 
 class Journey:
@@ -179,7 +178,7 @@ class Journey:
         if not self._has_waited(wearer.t_ns):
             return []
         kind = "blocked" if is_mapped else "no_route"
-        if self.terrain.room_round_m2(wearer.position, SQUEEZE_M + 0.08) < POCKET_M2 and not self._risks_a_drop(wearer):
+        if self.terrain.is_among_furniture(wearer.position, SQUEEZE_M + 0.08) and not self._risks_a_drop(wearer):
             kind = "hemmed_in"
         return self._wait(make_cue(kind, wearer.t_ns, place=self._place.name))
 

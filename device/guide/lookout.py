@@ -64,7 +64,7 @@ class Lookout:
             guide.is_steering(motion.t_ns),
             guide.is_on_stairs,
             guide.whereabouts.expects,
-            guide.is_crossing,
+            self._felt_for(),
         )
         hazards = self.hazards(motion, motion.heading_rad)
         if hazards and (slope := guide.slope) < 0:
@@ -73,6 +73,12 @@ class Lookout:
         if guide.remaining_m is None and not guide.is_crossing and any(cue.kind in PASSABLE_STOPS for cue in cues):
             cues += way_round(motion, self.detector.ground_plan(), partial(self.hazards, motion))
         return cues
+
+    def _felt_for(self) -> tuple[str, ...]:
+        """From below, the last tread cannot be told from a low obstacle."""
+        if not self._guide.is_crossing:
+            return ()
+        return ("body", "stairs_up", "ground") if self._guide.slope > 0 else ("body", "stairs_up")
 
     def _is_passed_under(self, hazard: Hazard, slope: float) -> bool:
         """On the way down, the ceiling below and the flight above are at the level of the head, but not when met."""

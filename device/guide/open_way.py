@@ -5,11 +5,18 @@ import numpy as np
 
 from device.geometry import Array
 from device.grid import Cell, Grid
+from device.guide.route import strip
+from device.hazards.way import BLIND_M
 
 ALONG_M = np.arange(0.4, 4.0, 0.1)
 PASSABLE_M, ROOMY_M = 0.35, 0.9
-STEPS_BERTH_M = 0.7
+STEPS_BERTH_M, FACED_M = 0.7, 2.5
 SEEN_NEARBY_M = 0.35  # polish leaves gaps in the floor's readings
+
+
+def faces_steps(live: Grid, position: Array, heading_rad: float) -> bool:
+    way = live.sample(live.cells, strip(position, heading_rad, FACED_M, 2 * STEPS_BERTH_M, live.cell_m))
+    return bool((way > Cell.OBSTACLE).any())
 
 
 class OpenWays:
@@ -25,7 +32,9 @@ class OpenWays:
         points = self._position + ALONG_M[:, None, None] * ways
         room_m = self._live.sample(self._room_m, points)
         is_reached = np.minimum.accumulate(room_m, axis=0) > PASSABLE_M
-        counted = is_reached & (self._live.sample(self._is_floor, points) > 0)
+        is_floor = self._live.sample(self._is_floor, points) > 0
+        is_gap = ~is_floor & (np.logical_or.accumulate(is_floor, axis=0) | (ALONG_M > BLIND_M)[:, None])
+        counted = is_reached & is_floor & ~np.logical_or.accumulate(is_gap, axis=0)
         return (counted * np.minimum(room_m / ROOMY_M, 1)).sum(axis=0) * (ALONG_M[1] - ALONG_M[0])
 
     def _away_m(self, mask: np.ndarray) -> Array:

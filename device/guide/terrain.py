@@ -14,9 +14,8 @@ ROOMY_M = 1.2  # more clearance than this makes no difference
 DROP_MARGIN_M = 0.1
 WATCHED_M = 4.5  # how far round the wearer the live map is read
 WELL_SEEN_M = 2.5  # within this it replaces older sightings, which a correction of position may have displaced
-IN_THE_LIVE_MAP_M = 4.0
 FOOTPRINT_M = 0.3
-LARGEST_LOOSE_M = 2.5
+LARGEST_LOOSE_M, POCKET_M2 = 2.5, 6.0
 
 
 class Terrain:
@@ -38,13 +37,13 @@ class Terrain:
         self.clearance_m[:] = self.as_mapped.clearance_m
 
     def trust_only_what_is_in_sight(self, position: Array) -> None:
-        """Forget what was seen further off, and the mapped furniture that today's view shows to have gone."""
+        """Forget the obstacles that were seen further off, and the mapped furniture that is seen to have gone."""
         window = self._window(position, WATCHED_M)
-        near = self._seen[window].copy()
-        self.forget()
-        self._seen[window] = near
+        kept = np.where(self._seen == Cell.DROP, self._seen, np.uint8(Cell.UNKNOWN))
+        kept[window] = self._seen[window]
+        self._seen = kept
         self._mapped = np.where(self.loose & (self._seen == Cell.FREE), np.uint8(Cell.FREE), self.floor.cells)
-        self._refresh(position)
+        self.clearance_m[:] = self._clearance(self._merged(np.s_[:, :]))
 
     @cached_property
     def loose(self) -> NDArray[np.bool_]:
@@ -53,11 +52,16 @@ class Terrain:
         sizes_m = np.asarray(boxes)[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1) * self.floor.cell_m
         return (sizes_m < LARGEST_LOOSE_M)[np.asarray(things, np.int32)] & (self.floor.cells == Cell.OBSTACLE)
 
-    def room_round_m2(self, position: Array, clearance_m: float) -> float:
-        """The area that someone who needs this clearance can reach."""
+    def is_among_furniture(self, position: Array, clearance_m: float) -> bool:
+        """There is little room to move in, and nothing round it that a cane should not be sent towards."""
         _, regions = cv2.connectedComponents((self.clearance_m >= clearance_m).view(np.uint8))
         region = np.asarray(regions)[self._window(position, FOOTPRINT_M)].max(initial=0)
-        return float(np.count_nonzero(regions == region)) * self.floor.cell_m**2 if region else 0.0
+        pocket = (regions == region) & (region > 0)
+        if np.count_nonzero(pocket) * self.floor.cell_m**2 > POCKET_M2:
+            return False
+        reach = 2 * round((clearance_m + 2 * DROP_MARGIN_M) / self.floor.cell_m) + 1
+        rim = cv2.dilate(pocket.view(np.uint8), np.ones((reach, reach), np.uint8)) > 0
+        return bool(max(self.floor.cells[rim].max(initial=0), self._seen[rim].max(initial=0)) <= Cell.OBSTACLE)
 
     def clearance_at(self, points: ArrayLike) -> Array:
         """Metres to the nearest obstacle, drop or unknown ground."""
@@ -73,25 +77,24 @@ class Terrain:
             return
         near = self._seen[self._window(position, WELL_SEEN_M)]
         near[near != Cell.FREE] = Cell.UNKNOWN
-        drops = np.column_stack(np.divmod(np.flatnonzero(seen == Cell.DROP), seen.shape[1]))
-        is_watched = (
-            np.hypot(*(self.floor.centre(drops + [part.start for part in window]) - position).T) < IN_THE_LIVE_MAP_M
-        )
-        seen[tuple(drops[is_watched].T)] = Cell.UNKNOWN  # one that the live map has taken back is gone
         today = self._resampled(live, site_from_odom, window)
+        if (was_drop := seen == Cell.DROP).any():  # the live map has taken back one that it now has floor beside
+            reach = 2 * round(FOOTPRINT_M / self.floor.cell_m) + 1
+            is_by_floor = cv2.dilate((today == Cell.FREE).view(np.uint8), np.ones((reach, reach), np.uint8)) > 0
+            seen[was_drop & is_by_floor] = Cell.UNKNOWN
         np.copyto(seen, today, where=today != Cell.UNKNOWN)
         underfoot = self._seen[self._window(position, FOOTPRINT_M)]
         underfoot[underfoot == Cell.UNKNOWN] = Cell.FREE
-        self._refresh(position)
 
-    def _refresh(self, position: Array) -> None:
-        wide = self._window(position, WATCHED_M + 2 * ROOMY_M)
-        changed, mapped, seen = self._window(position, WATCHED_M + ROOMY_M), self._mapped[wide], self._seen[wide]
-        merged = np.where((mapped == Cell.UNKNOWN) | ((mapped == Cell.FREE) & (seen > Cell.FREE)), seen, mapped)
+        wide, changed = (self._window(position, WATCHED_M + margin_m) for margin_m in (2 * ROOMY_M, ROOMY_M))
         inner = tuple(
             slice(part.start - whole.start, part.stop - whole.start) for part, whole in zip(changed, wide, strict=True)
         )
-        self.clearance_m[changed] = self._clearance(merged)[inner]
+        self.clearance_m[changed] = self._clearance(self._merged(wide))[inner]
+
+    def _merged(self, window: tuple[slice, slice]) -> NDArray[np.uint8]:
+        mapped, seen = self._mapped[window], self._seen[window]
+        return np.where((mapped == Cell.UNKNOWN) | ((mapped == Cell.FREE) & (seen > Cell.FREE)), seen, mapped)
 
     def _clearance(self, cells: NDArray[np.uint8]) -> NDArray[np.float32]:
         reach = 2 * round(DROP_MARGIN_M / self.floor.cell_m) + 1

@@ -32,7 +32,6 @@ CREPT_M, BRINK_M = 0.25, 0.8
 FLOOR_UNSEEN_S, MAPPED_FLOOR_UNSEEN_S, FLOOR_REARM_NS = 0.4, 1.5, 30 * SECOND_NS
 FLOOR_IN_SIGHT_M = 2.9  # further off, sound floor gives few readings
 FAMILIES = {"drop": "drop", "head": "head"}  # the other kinds turn into one another as more of a thing is seen
-FELT_FOR = ("body", "ground", "stairs_up")  # walls, treads and doors, on the way through stairs or a lift
 STEPS = ("drop", "stairs_up")
 WAY_ROUND_M = 1.8
 
@@ -45,7 +44,7 @@ class Situation:
     steered: bool = False  # the guide makes the stops for all but drops
     on_stairs: bool = False  # by intent, so steps are told once and no more
     expected: Callable[[Array], bool] = lambda point: False  # whether the site has something solid at a point
-    by_touch: bool = False  # feeling for a rail, a lift's door or its buttons, so walls are met on purpose
+    felt_for: tuple[str, ...] = ()  # the kinds that are met on purpose, as a rail is, or a lift's door
 
 
 @dataclass(slots=True)
@@ -73,7 +72,7 @@ class Warnings:
         due, is_hidden = [], False
         for hazard in hazards:
             point = motion.position[:2] + np.array([hazard.distance_m, hazard.left_m]) @ _axes(motion.heading_rad)
-            is_minded = situation.steered or situation.by_touch
+            is_minded = situation.steered or hazard.kind in situation.felt_for
             is_mapped = is_minded and hazard.kind in ("body", "ground") and situation.expected(point)
             # Little behind an obstacle can be met first, but a wearer may brush past a pole and on to the stairs.
             if not is_mapped and (hazard.kind == "drop" or not is_hidden):
@@ -117,7 +116,7 @@ class Warnings:
         is_drop, speed = hazard.kind == "drop", motion.speed_m_s
         is_moving, is_steady = speed >= STANDING_M_S, motion.t_ns - self._steady_ns >= STEADY_NS
         gap_m = hazard.distance_m - (DROP_MARGIN_M if is_drop else MARGIN_M)
-        is_minded = situation.steered or (situation.by_touch and hazard.kind in FELT_FOR)
+        is_minded = situation.steered or hazard.kind in situation.felt_for
         if is_drop or not is_minded:
             may_repeat = not (situation.on_stairs and hazard.kind in STEPS)
             if told is None or told.stopped is None or (may_repeat and _is_unheeded(told.stopped, motion)):

@@ -1,6 +1,7 @@
 """Where the wearer is on the site's plans, for as long as that is sure."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,11 +15,13 @@ from device.site.model import Floor, Site
 
 CAMERA_HEIGHT_M = 1.4
 CARRIED_M = 2.0
+AROUND_M = np.mgrid[-0.2:0.2:9j, -0.2:0.2:9j].reshape(2, -1).T
+SOLID = (Cell.OBSTACLE, Cell.GLASS, Cell.STAIRS_UP)
 ON_THE_FLOOR_M = 0.7  # wearers and mounts differ; any further, and they are on the stairs
 
 
-def floor_under(site: Site, camera_z_m: float) -> Floor:
-    return min(site.floors, key=lambda floor: abs(floor.height_m + CAMERA_HEIGHT_M - camera_z_m))
+def floor_under(floors: Sequence[Floor], camera_z_m: float) -> Floor:
+    return min(floors, key=lambda floor: abs(floor.height_m + CAMERA_HEIGHT_M - camera_z_m))
 
 
 class Whereabouts:
@@ -54,7 +57,7 @@ class Whereabouts:
         if abs(jump_m[2]) > CARRIED_M or (math.hypot(*jump_m) > CARRIED_M and motion.cuts != self._cuts):
             self.carries, self._cuts = self.carries + 1, motion.cuts
         self._last_sure, height_m = belief.site_from_odom, camera[2] - CAMERA_HEIGHT_M
-        floor = floor_under(self.site, camera[2])
+        floor = floor_under(self.site.floors, camera[2])
         if floor is not self.floor:
             self.floor, self.terrain = floor, Terrain(floor.grid)
         self.wearer = wearer_in(motion, belief.site_from_odom)
@@ -78,4 +81,5 @@ class Whereabouts:
         if self.site_from_odom is None or self.terrain is None:
             return False
         point = apply(self.site_from_odom, np.array([*point_in_odom[:2], 0.0]))
-        return bool(self.terrain.as_mapped.clearance_at(point) < 0.25)
+        plan = self.terrain.floor
+        return bool(np.isin(plan.sample(plan.cells, point[:2] + AROUND_M), SOLID).any())

@@ -15,15 +15,7 @@ from device.hazards.drops import BLANK, DROP, FREE, LEAST_CELLS, shape_drops
 from device.hazards.ground import Ground
 from device.hazards.kernel import kernel
 from device.hazards.odometer import DRIFTED_AFTER_M, FRAME_S, Moment, forgotten
-from device.hazards.reflections import (
-    FLICKERING_S,
-    edge_watched_m,
-    has_twin,
-    note_flicker,
-    on_islands,
-    passes_under_floor,
-    passes_under_wall,
-)
+from device.hazards.reflections import edge_watched_m, has_twin, on_islands, passes_under_floor, passes_under_wall
 from device.hazards.scan import SECTORS, Scan, bin_at, height_noise_m
 from device.hazards.view import View, project
 
@@ -45,10 +37,6 @@ CELL_RECORD = np.dtype(
         ("seen_walked_m", "f4"),
         ("floor_since_m", "f4"),  # the distance walked when it was first seen to be floor
         ("firm_s", "f4"),  # by how much the evidence that no reflection could give outweighs the rest
-        ("sunk_m", "f4"),  # the last reading below the floor, believed or not
-        ("sunk_s", "f4"),
-        ("change_m", "f4"),  # from the one before
-        ("flicker_s", "f4"),  # evidence that the level jumps to and fro, as no surface's does
         ("risen_m", "f4"),  # how far the wearer has climbed since it was seen
         ("dropped", "?"),
     ],
@@ -163,7 +151,7 @@ def _look(
                 cell.through_s -= 1.5 * step_s  # noise this large lifts a lower step to the floor now and then
                 cell.dropped &= cell.through_s > 1.5 * step_s
             elif abs(height_m) < FLOOR_WITHIN_M:
-                floor, cell.flicker_s = floor + 1, 0.0
+                floor += 1
                 if cell.floor_s == 0:
                     cell.floor_since_m = now.walked_m
                 # From afar a shallow step passes for floor, so a far look must be easy to overturn.
@@ -171,8 +159,6 @@ def _look(
                 cell.through_s, cell.blank_s, cell.level_m, cell.firm_s, cell.dropped = 0.0, 0.0, 0.0, 0.0, False
                 cell.seen_s, cell.seen_walked_m, cell.risen_m = now.time_s, now.walked_m, 0.0
             elif height_m < -max(LEAST_DROP_M, 0.03 + 1.3 * noise_m):
-                note_flicker(cell, height_m, ground.noise_per_m * depth_m * depth_m, now)
-                cell.dropped &= cell.flicker_s < FLICKERING_S
                 reflecting += cell.floor_s > 0 and height_m < -LEAST_DROP_M - 4 * noise_m
                 through[listed, 0], through[listed, 1], through[listed, 2] = i, j, z
                 through[listed, 3], through[listed, 4] = depth_m / expected_m, ground.noise_per_m * depth_m * depth_m
@@ -222,7 +208,7 @@ def _weigh(
             cell.floor_s = max(cell.floor_s - step_s, 0.0)
             continue
         cell.through_s += step_s
-        cell.dropped |= cell.through_s >= haste * confirm_s and believed and cell.flicker_s < FLICKERING_S
+        cell.dropped |= cell.through_s >= haste * confirm_s and believed
         cell.level_m, cell.seen_s, cell.seen_walked_m = z * (stretch - 1), now.time_s, now.walked_m
         cell.risen_m = 0.0
     return mirrored
@@ -244,7 +230,7 @@ def _classify(records: NDArray, climbed_m: float, now: Moment, cells: NDArray[np
             reached = climbed_m != 0 and cell.level_m > (SAME_LEVEL_M if cell.floor_s > 0 else -SAME_LEVEL_M)
             if reached or cell.risen_m > OVERHEAD_M or forgotten(now, cell.seen_s, cell.seen_walked_m):
                 cell.floor_s, cell.through_s, cell.blank_s, cell.level_m = 0.0, 0.0, 0.0, 0.0
-                cell.dropped, cell.firm_s, cell.risen_m, cell.flicker_s = False, 0.0, 0.0, 0.0
+                cell.dropped, cell.firm_s, cell.risen_m = False, 0.0, 0.0
             elif cell.dropped:
                 cells[i, j] = DROP
                 drops += 1

@@ -11,14 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from device.hazards.kernel import kernel
-from device.hazards.odometer import FRAME_S, Moment
 from device.hazards.view import View, project
 
 STRIDE_M, STRIDE_CELLS = 0.1, 2
 EDGE_CELLS, BROAD_CELLS = 3, 7  # the floor's edge, which jitters; more floor than a stray sliver
 ISLAND_SHARE = 0.45  # of the image, both ways
 SEAM_PIXELS, BEHIND_SHARE, CLEAR_M = 2, 0.8, 0.08
-JUMP_M, FLICKERING_S = 0.2, 0.45
 SHIN_M = 0.25
 FRESH_M = 2.0  # floor seen longer ago than this may have drifted over a real edge
 
@@ -49,16 +47,6 @@ def _seams(depth_m: NDArray[np.float32], heights_m: NDArray[np.float32]) -> NDAr
     )
     is_behind = (heights_m < -CLEAR_M) & (nearest_m < BEHIND_SHARE * depth_m)
     return cv2.dilate(is_behind.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-
-
-@kernel
-def note_flicker(cell: np.record, level_m: float, noise_m: float, now: Moment) -> None:
-    """No surface jumps to and fro. A ray that slides down stairs changes level, but a step at a time and one way."""
-    change_m = level_m - cell.sunk_m if cell.sunk_m < 0 and now.time_s - cell.sunk_s < 4 * FRAME_S else 0.0
-    has_jumped_back = change_m * cell.change_m < 0 and min(abs(change_m), abs(cell.change_m)) > JUMP_M + noise_m / 3
-    gain_s = 4 * FRAME_S if has_jumped_back else -min(now.step_s, FRAME_S) / 2
-    cell.flicker_s = min(max(cell.flicker_s + gain_s, 0.0), 2 * FLICKERING_S)
-    cell.sunk_m, cell.sunk_s, cell.change_m = level_m, now.time_s, change_m
 
 
 @kernel

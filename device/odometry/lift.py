@@ -12,6 +12,7 @@ SETTING_OFF_M_S, SETTING_OFF_S = 0.25, 0.7
 STANDING_M_S = 0.3  # along the ground: slower than any climb of stairs that rises at SETTING_OFF_M_S
 CAR_M, LONGEST_PUSH_S, LONGEST_RIDE_S = 2.5, 10.0, 120.0
 WEIGHING_S = 3.0
+DEEPEST_CROUCH_M = 1.0
 HEIGHT, CLIMB = POSITION.stop - 1, VELOCITY.stop - 1
 
 
@@ -75,6 +76,9 @@ class Lift:
             drift_m = self._speed_m_s * self._ridden_s / 2
             rise_m = self._rise_m - drift_m
             sigma_m = 0.15 + 0.04 * abs(rise_m) + abs(drift_m) / 2
-            self.last_ride = Ride(t_ns, rise_m, sigma_m) if is_measured else Ride(t_ns)
+            if not is_measured:
+                self.last_ride = Ride(t_ns)
+            elif abs(rise_m) > DEEPEST_CROUCH_M:
+                self.last_ride = Ride(t_ns, rise_m, sigma_m)
         self.riding = False
         self._speed_m_s = self._top_m_s = self._rise_m = self._ridden_s = 0.0

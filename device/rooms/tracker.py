@@ -1,11 +1,12 @@
 """The room that the wearer is in now."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from device.geometry import Array
-from device.guide.whereabouts import CAMERA_HEIGHT_M, Whereabouts
+from device.guide.whereabouts import Whereabouts, floor_under
 from device.locate.messages import FixResult, Guess
 from device.rooms.plan import RoomPlan
 from device.rooms.smoothing import RoomFilter
@@ -37,13 +38,15 @@ class RoomTracker:
         rooms.add(np.array(result.rooms) if result.rooms else self._chances(result.proposals))
         self._seen = result.t_ns, rooms
 
-    def update(self, now_ns: int, here: Whereabouts) -> str | None:
+    def update(self, now_ns: int, here: Whereabouts, candidates: Sequence[Array] = ()) -> str | None:
         if self._plan and here.floor and here.wearer:
             self._place(self._plan.at(here.floor.name, here.wearer.position), here.wearer.position)
             self._seen, self.room = None, self._placed
             return self.room
         self._placed = self._entered_at = self.room = None
-        if rooms := self._fresh(now_ns):
+        if self._plan and len(agreed := {self._room_under(camera) for camera in candidates}) == 1:
+            self.room = agreed.pop()  # as in a lift, or a corridor that is the same on every floor
+        elif rooms := self._fresh(now_ns):
             # On a plan, to name no room would say "in a corridor", which images that fit nothing do not show.
             self.room = self.names[rooms.room] if rooms.room is not None else None if self._plan else ""
         return self.room
@@ -54,16 +57,17 @@ class RoomTracker:
         if room is not None and room != self._placed and self._entered_at is None:
             self._placed, self._entered_at = room, None if self._placed is None else position
 
+    def _room_under(self, camera: Array) -> str | None:
+        assert self._plan
+        return self._plan.at(floor_under(self._floors, camera[2]).name, camera)
+
     def _fresh(self, now_ns: int) -> RoomFilter | None:
         return self._seen[1] if self._seen and now_ns - self._seen[0] < FRESH_NS else None
 
     def _chances(self, proposals: tuple[Guess, ...]) -> Array:
         """On a mapped site the regressor is the classifier: each pose that it proposes votes for its room."""
-        assert self._plan
         chances, total = np.zeros(len(self.names)), sum(guess.weight for guess in proposals)
         for guess in proposals:
-            camera = guess.site_from_camera[:3, 3]
-            floor = min(self._floors, key=lambda floor: abs(floor.height_m + CAMERA_HEIGHT_M - camera[2]))
-            if name := self._plan.at(floor.name, camera):
+            if name := self._room_under(guess.site_from_camera[:3, 3]):
                 chances[self.names.index(name)] += guess.weight
         return chances / (total + UNCONFIRMED_DOUBT * max(1 - total, 0))

@@ -86,8 +86,8 @@ def _check(options: argparse.Namespace) -> None:
         raise InputError("there is nothing to assemble; give --foot, --sequence, --euroc or --bag")
     if (options.frame_rate and not options.sequence) or (options.topic and not options.bag):
         raise InputError("--frame-rate goes with --sequence, and --topic with --bag; leave it out")
-    if options.bag and options.bag.resolve() == options.output.resolve():
-        raise InputError(f"{options.output} is the bag itself; write to another name")
+    if options.bag and options.output.exists() and options.output.resolve().is_relative_to(options.bag.resolve()):
+        raise InputError(f"{options.output} is part of the bag; write to another name")
     if options.go_to and not options.site:
         raise InputError("a destination needs a site; add --site")
     if options.same_clock and options.frame_rate:

@@ -77,12 +77,11 @@ def _replay_one(trial: "Trial", options: argparse.Namespace) -> int:
     if options.report:
         from workbench.report.page import write_report
     log = read_log(options.log)
-    if not log.header.images and (options.save or trial.tamperings):
-        raise InputError(f"{options.log} holds no images, so its cues cannot be worked out again; record with images")
+    if (log.header.survey or not log.header.images) and (options.save or trial.tamperings):
+        why = "is a survey's" if log.header.survey else "holds no images"
+        raise InputError(f"{options.log} {why}, so its cues cannot be worked out again; give a walk's, with images")
     site = load_site(folder) if (folder := trial.site_folder(log)) else None
     result = trial.run(log, site, options.save)
-    if options.part[0] and not result.ticks:
-        raise InputError(f"{options.log} ends before {options.part[0]:g} s; give an earlier --part")
     if options.report:
         write_report(options.report, site, [result.record(options.log.name)], {}, log.header.simulated)
     if options.trajectory:
@@ -131,7 +130,7 @@ def _replay_folder(trial: "Trial", options: argparse.Namespace) -> int:
             walks[path] = outcome[1].record(name) if options.report else None
         said = f"UNREADABLE: {outcome}" if isinstance(outcome, InputError) else in_brief(outcome[1])
         print(f"{name}: {said}", file=sys.stderr if options.json else sys.stdout, flush=True)
-    failed = sum("error" in row or row["same_as_recorded"] is False for row in rows)
+    failed = sum("error" in row or row["same_as_recorded"] is False or not row["log_complete"] for row in rows)
     print(json.dumps({"logs": rows, "failed": failed}) if options.json else f"{failed} of {len(rows)} logs failed.")
     if options.report and len(sites) > 1:
         raise InputError(f"the logs are from {len(sites)} sites, and a report shows one; give each a folder of its own")

@@ -2,16 +2,17 @@
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from multiprocessing import get_context
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from device.log.header import site_beside
 from device.log.reader import Log, read_log
+from device.log.topics import Item
 from device.log.writer import LogWriter
 from device.site.model import Site
 from device.site.store import load_site
@@ -39,11 +40,21 @@ class Trial:
         return folder
 
     def run(self, log: Log, site: Site | None, saved: Path | None = None) -> Replay:
-        with ExitStack() as stack:
-            header = replace(log.header, site=site_beside(saved or log.path, self.site_folder(log)))
-            keep = stack.enter_context(LogWriter(saved, header)).write if saved else None
-            replayer = Replayer(log, site, self.part_s, keep, self.wants_views)
-            return replayer.run(tampered(log, self.tamperings, self.during_s))
+        if saved is None:
+            return self._replay(log, site, None)
+        with TemporaryDirectory(dir=saved.parent) as staging:
+            header = replace(log.header, site=site_beside(saved, self.site_folder(log)))
+            with LogWriter(Path(staging, "log"), header) as writer:
+                result = self._replay(log, site, writer.write)
+            Path(staging, "log").replace(saved)
+        return result
+
+    def _replay(self, log: Log, site: Site | None, keep: Callable[[Item], None] | None) -> Replay:
+        replayer = Replayer(log, site, self.part_s, keep, self.wants_views)
+        result = replayer.run(tampered(log, self.tamperings, self.during_s))
+        if self.part_s[0] and not result.ticks:
+            raise InputError(f"{log.path} ends before {self.part_s[0]:g} s; give an earlier --part")
+        return result
 
     def attempt(self, path: Path) -> tuple[Path | None, Replay] | InputError:
         """With its site's folder. One bad log does not end a suite."""

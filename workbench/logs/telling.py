@@ -40,6 +40,8 @@ def verdict(result: Replay) -> str:
 
 
 def in_brief(result: Replay) -> str:
+    if not result.complete:
+        return "CUT SHORT or damaged"
     if (found := result.differences()) is None:
         return "nothing to compare"
     return f"{len(found)} cues DIFFER, from {clock(found[0].cue.t_ns - result.start_ns)}" if found else "the same"

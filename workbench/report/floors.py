@@ -29,7 +29,7 @@ def stays(walk: WalkRecord, site: Site, rooms: RoomPlan) -> list[Stay]:
     found: list[Stay] = []
     for _, points in groupby(sure, lambda point: point.t_ns // STEP_NS):
         point = next(points)
-        floor = floor_under(site, point.z_m).name
+        floor = floor_under(site.floors, point.z_m).name
         room = rooms.at(floor, np.array([point.x_m, point.y_m]))
         last = found[-1] if found and point.t_ns - found[-1].end_ns < GAP_NS else None
         if last:
@@ -42,7 +42,7 @@ def stays(walk: WalkRecord, site: Site, rooms: RoomPlan) -> list[Stay]:
 def by_floor(walk: WalkRecord, site: Site) -> list[WalkRecord]:
     """One for each floor that the walk was on, in turn. The first has the whole walk's figures."""
     visits = groupby(
-        (point for point in walk.estimated_path if point.sure), lambda one: floor_under(site, one.z_m).name
+        (point for point in walk.estimated_path if point.sure), lambda one: floor_under(site.floors, one.z_m).name
     )
     entered: list[tuple[str, EstimatedPoint]] = [(floor, next(points)) for floor, points in visits]
     if len(entered) < 2:

@@ -110,7 +110,7 @@ class Listener:
                 passage.wanted_floor = int(named[1]) - 1
             if stairs := re.match(r"Stairs (up|down),", text):
                 return partial(passage.take_stairs, 1 if stairs[1] == "up" else -1)
-            if text.startswith("The lift is"):
+            if text.startswith("Lift, "):
                 return passage.take_lift
         if text.startswith("Turn slowly on the spot"):
             self._decisions, self._is_wandering = [], False

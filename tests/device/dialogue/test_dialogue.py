@@ -1,4 +1,3 @@
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -20,10 +19,10 @@ from device.health import EVERY_PART, Health
 from device.odometry.motion import Motion
 from device.output.speech_queue import schedule
 from device.settings import Settings
-from device.site.model import Floor, Place
 from device.track.stride import Stride
 from device.voice.commands import COMMANDS
 from firmware_bridge.readings import SECOND_NS, ButtonChange, Charge, GoTo, Heard, SwitchedOn, Tick, Trouble, Vitals
+from tests.site_surveys import made_up_site
 
 SENSOR_FAULTS = ("camera_lost", "pod_lost", "body_imu_lost", "by_map_alone")
 
@@ -32,8 +31,7 @@ class Wearer:
     """Of an engine with no sensors, whose complaints of that are left out."""
 
     def __init__(self, *names):
-        places = tuple(Place(name, "ground", 0, 0) for name in names)
-        site = SimpleNamespace(floors=(Floor("ground", 0, None),), places=places, landings=()) if names else None
+        site = made_up_site(places=[(name, 0, 0) for name in names]) if names else None
         self.engine, self.now_ns, self.cues = Engine(site, Settings()), SECOND_NS, []
 
     def feed(self, kind, *fields):

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 
 from device.geometry import wrap_angle
@@ -88,3 +89,22 @@ def test_no_way_to_the_floor_is_said_with_its_reason(landings, answer):
     walk = from_the_top(landings, avoid_stairs=True)
     assert walk.run(10) == [answer]
     assert not walk.guide.has_destination
+
+
+def test_a_bag_at_the_top_of_the_stairs_is_not_taken_for_part_of_the_site():
+    walk = from_the_top(STAIRS)
+    walk.run(90, until=["at_stairs_down"])
+    expects = walk.guide.whereabouts.expects
+    assert not expects(np.array([EDGE[0], EDGE[1] + 0.15]))
+    assert expects(np.array([FLIGHT.x0 + 0.15, EDGE[1]]))
+
+
+def test_someone_who_is_lost_and_walks_away_from_the_stairs_is_no_longer_taken_to_be_on_them():
+    walk = from_the_top(STAIRS)
+    walk.run(90, until=["at_stairs_down"])
+    walk.is_sure = False
+    for _ in range(20):
+        walk.walker.position -= 0.31
+        walk.run(0.3)
+    assert not walk.guide.is_crossing
+    assert "look_around" in walk.run(10)

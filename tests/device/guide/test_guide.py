@@ -1,11 +1,17 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from device.cues.table import LEADING_ON
+from device.fusion.belief import Belief
+from device.geometry import rigid
+from device.grid import Cell, Grid
 from device.guide.guide import Guide
+from device.odometry.motion import Motion
 from device.settings import Settings
-from device.site.model import Place
+from device.site.model import Floor, Place
 from tests.guided import Guided, site_of
 from workbench.simulator.building import make_building
 from workbench.simulator.furniture import barrier_tape, pole
@@ -236,3 +242,23 @@ def test_a_place_that_does_not_exist_is_never_swapped_for_another(site):
     assert [cue.text for cue in guide.go_to(0, "{kitchen} 2")] == ["There is no place called {kitchen} 2 here."]
     assert not guide.has_destination
     assert [cue.kind for cue in Guide(None, Settings()).go_to(0, "kitchen")] == ["no_site"]
+
+
+@pytest.mark.parametrize("is_sure", [True, False])
+@pytest.mark.parametrize("cell", [Cell.DROP, Cell.STAIRS_UP])
+def test_nobody_who_faces_steps_is_asked_to_walk_on(cell, is_sure):
+    plan = Grid(np.zeros(2), 0.05, np.full((400, 100), Cell.OBSTACLE, np.uint8))
+    plan.cells[10:390, 20:50] = Cell.FREE
+    live = replace(plan, cells=plan.cells.copy())
+    live.cells[110:140, 20:50], live.cells[:60] = cell, Cell.OBSTACLE
+    site = SimpleNamespace(floors=[Floor("ground", 0, plan)], places=[Place("end", "ground", 18, 1.75)], landings=())
+    guide, kinds = Guide(site, Settings()), set()
+    guide.go_to(0, "end")
+    for tick in range(1, 700):
+        motion = Motion(tick * 50_000_000, rigid(np.eye(3), (4.2, 1.75, 1.4)), 0.0, 0.0, 0, 0)
+        guide.locate(motion, Belief(np.eye(4), 0.05, 0.01, is_sure))
+        if tick % 20 == 1:
+            guide.observe(live, motion)
+        kinds |= {cue.kind for cue in guide.update(motion)}
+    assert ("blocked" if is_sure else "lost_at_steps") in kinds
+    assert not kinds & LEADING_ON

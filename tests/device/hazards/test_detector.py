@@ -282,13 +282,12 @@ def test_the_floor_below_is_no_drop_on_the_floor_that_is_built_over_it():
     assert walker.kinds(180) == []
 
 
-def test_readings_that_jump_to_and_fro_are_no_lasting_drop():
-    def garbage(sight):
-        sight.depth_m[sight.on_floor & (np.abs(sight.points[..., 0] - 0.4) < 0.4)] *= sight.rng.uniform(1.3, 2.0)
-
-    walker = Walker(CORRIDOR, standing(-1.8, 5), fault=garbage).finish()
-    assert walker.kinds() == []
-    assert walker.cell(0.4, 0) == Cell.UNKNOWN
+@pytest.mark.parametrize("rig", [RIG, RIGS["noisy"]], ids=["small", "noisy"])
+def test_steep_stairs_behind_a_doorway_stay_a_drop_through_a_pause(rig):
+    stances = approach(rig, 4.5, 1.5) + standing(-1.5, 1.5) + approach(rig, 1.5, 0.6)
+    walker = Walker([LANDING, *WALLS, *steps(-0.19, 12, 0.26), *DOORWAY], stances, rig, seed=1)
+    kinds = [walker.kinds() for _ in walker]
+    assert all("drop" in found for found in kinds[-12:])
 
 
 def test_a_high_shelf_that_fills_the_first_view_is_not_kept_as_the_floor():

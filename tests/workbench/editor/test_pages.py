@@ -80,7 +80,7 @@ def test_a_route_is_told_by_the_guide_and_crosses_floors(technician):
     assert re.search(r"walker arrives.*Stairs up.*18.*Arrived", technician.hear("entrance", "ward"), re.S)
     assert "does not arrive" in technician.hear("entrance", "ward", avoid_stairs="on")
     technician.fill("the stairs", kind="lift")
-    assert re.search(r"walker arrives.*The lift is", technician.hear("ward", "entrance", avoid_stairs="on"), re.S)
+    assert re.search(r"walker arrives.*Lift, ", technician.hear("ward", "entrance", avoid_stairs="on"), re.S)
 
 
 def test_saving_keeps_what_was_typed_in_the_file_meanwhile(technician, folder):
