@@ -43,7 +43,7 @@ class Expectation:
         leaning = WEIGHT * np.minimum(np.log(chances) + USUAL_SURPRISE, MOST_GAIN)
         leaning[PUNCTUATION] = 0
         leaning[END] = 0 if logs.argmax() == END else -np.inf  # else it would stop at a full stop, to save the rest
-        return logs + leaning + TOKEN_GAIN
+        return (logs + leaning + TOKEN_GAIN).astype(np.float32)
 
     def _count(self, row: Row) -> None:
         for at in range(1, len(row)):

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from device.voice.model_files import ALONE, FIRST, INSIDE, LAST, SPARE_PHONE, read_definition, read_weights
+from device.voice.model_files import ALONE, FIRST, INSIDE, LAST, SHAPE, SPARE_PHONE, read_definition, read_weights
 
 PAUSE_ODDS = 0.5  # that the neighbour is a pause
 ANY = -1  # the neighbour of a word's first or last phone
@@ -71,10 +71,13 @@ class Scorer:
 
     def fits(self, densities: Iterable[NDArray[np.float32]]) -> NDArray[np.float32]:
         """Log likelihoods by frame and column, from all of the Gaussians: in noise, the best few say too little."""
-        first, second, third = densities
-        blocks = [
-            (first[:, phone] @ weights[0]) * (second[:, phone] @ weights[1]) * (third[:, phone] @ weights[2])
-            for phone, weights in self._weights.items()
-        ]
-        fits = np.concatenate(blocks, axis=1)
+        ends = np.cumsum([weights.shape[-1] for weights in self._weights.values()])
+        streams = iter(densities)
+        for stream in range(SHAPE[1]):
+            density = next(streams)
+            if not stream:
+                fits = np.ones((len(density), ends[-1]), np.float32)
+            for end, (phone, weights) in zip(ends, self._weights.items(), strict=True):
+                fits[:, end - weights.shape[-1] : end] *= density[:, phone] @ weights[stream]
+            del density  # before the next is made, as each takes 2 MB for a second of speech
         return np.log(fits, out=fits)

@@ -1,6 +1,7 @@
 """Whisper base, a neural recogniser with an open vocabulary, as whisper_build.py leaves it."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ LAYERS, HEADS, HEAD_SIZE, POSITIONS = 6, 8, 64, 1500
 WINDOW, HOP, BANDS, PEAK = 400, 160, 80, 0.5
 LONGEST_TEXT, LONGEST_PROMPT = 448, 220  # tokens
 MOST_TOKENS_A_SECOND = 7  # past this it is repeating itself
+MOST_AT_ONCE = 32  # beginnings, each of which takes a third of a megabyte to score
 # It was trained on 30 s, padded with silence. A few frames stand for all of that, and so weigh more.
 SILENCE_WHOLE, SILENCE_SAMPLED = 15, 80  # frames of 20 ms
 EMPHASIS = 0.8  # the power of a frame's share that it weighs. At 1, an odd frame now and then drowns the speech
@@ -39,6 +41,24 @@ FILTERS = _filters()
 
 class Whisper:
     def __init__(self, folder: Path) -> None:
+        self._folder, self._networks = folder, list[Any]()
+        self.load()
+        try:
+            self.tokens = Tokens((folder / TOKENS).read_text().splitlines())
+        except Exception as error:
+            raise _damaged(folder) from error
+
+    def unload(self) -> None:
+        """The networks hold 65 MB. Listening loads them again."""
+        self._networks = []
+
+    @property
+    def is_loaded(self) -> bool:
+        return bool(self._networks)
+
+    def load(self) -> None:
+        if self.is_loaded:
+            return
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
@@ -47,29 +67,29 @@ class Whisper:
         # An arena keeps the longest utterance's memory for ever.
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         try:
-            self._encoder, self._decoder = (
-                onnxruntime.InferenceSession(folder / name, options, ["CPUExecutionProvider"])
+            self._networks = [
+                onnxruntime.InferenceSession(self._folder / name, options, ["CPUExecutionProvider"])
                 for name in (ENCODER, DECODER)
-            )
-            self.tokens = Tokens((folder / TOKENS).read_text().splitlines())
+            ]
         except Exception as error:  # onnxruntime's errors share no base class
-            raise InputError(f"the Whisper model in {folder} is damaged; delete it and fetch it again") from error
+            raise _damaged(self._folder) from error
 
     def listen(self, samples: NDArray[np.int16], before: str) -> "Listening":
         """`before` is taken for what was said just before, whose subject and style the model then expects.
 
         It writes punctuation only if that has some.
         """
-        bands = _bands(samples)
+        self.load()
+        (encoder, decoder), bands = self._networks, _bands(samples)
         whole = min(len(bands) // 2 - 1, POSITIONS - SILENCE_SAMPLED)
         positions = np.r_[:whole, np.linspace(whole, POSITIONS - 1, SILENCE_SAMPLED).astype(int)]
         emphasis = np.zeros(len(positions), np.float32)
         emphasis[whole:] = EMPHASIS * np.log((POSITIONS - whole) / SILENCE_SAMPLED)
         inputs = {"bands": bands.T[None], "frames": np.minimum(positions, whole - 1), "positions": positions}
-        names = (each.name for each in self._encoder.get_outputs())
-        sound = dict(zip(names, self._encoder.run(None, inputs | {"emphasis": emphasis}), strict=True))
+        names = (each.name for each in encoder.get_outputs())
+        sound = dict(zip(names, encoder.run(None, inputs | {"emphasis": emphasis}), strict=True))
         prompt = (PREVIOUS, *self.tokens.of(before)[-LONGEST_PROMPT:], *TRANSCRIBE)
-        return Listening(self._decoder, sound | {"emphasis": emphasis}, prompt, len(samples) / RATE_HZ)
+        return Listening(decoder, sound | {"emphasis": emphasis}, prompt, len(samples) / RATE_HZ)
 
 
 class Listening:
@@ -111,8 +131,16 @@ class Listening:
     def likelihoods(self, rows: Sequence[Row]) -> list[float]:
         """The log probability of each, as the whole of what was said."""
         beginnings = list({row[:length]: None for row in rows for length in range(len(row) + 1)})
-        logs = dict(zip(beginnings, self.next_logs(beginnings), strict=True))
-        return [float(sum(logs[row[:at]][token] for at, token in enumerate((*row, END)))) for row in rows]
+        steps = [[(row[:at], token) for at, token in enumerate((*row, END))] for row in rows]
+        logs: dict[tuple[Row, int], np.float32] = {}
+        for batch in (beginnings[at : at + MOST_AT_ONCE] for at in range(0, len(beginnings), MOST_AT_ONCE)):
+            found = dict(zip(batch, self.next_logs(batch), strict=True))
+            logs |= {(row, token): found[row][token] for row, token in chain(*steps) if row in found}
+        return [float(sum(logs[step] for step in each)) for each in steps]
+
+
+def _damaged(folder: Path) -> InputError:
+    return InputError(f"the Whisper model in {folder} is damaged; delete it and fetch it again")
 
 
 def _bands(samples: NDArray[np.int16]) -> Floats:

@@ -134,7 +134,8 @@ def _build_encoder(weights: Weights, path: Path) -> None:
 
 def _build_decoder(weights: Weights, tokens: Sequence[int], path: Path) -> None:
     """It knows only `tokens`, numbered afresh. Each new one attends to the old and new ones that `mask` allows."""
-    graph, inputs, outputs = _Graph(weights, "decoder"), ["tokens", "positions", "mask", "emphasis", "wanted"], []
+    graph, outputs = _Graph(weights, "decoder"), list[str]()
+    inputs = ["tokens", "positions", "mask", "emphasis", "wanted"]
     table = graph.weights["embed_tokens.weight"][list(tokens)]
     positions = graph.op("Gather", graph.weights["embed_positions.weight"], "positions")
     x = graph.op("Add", graph.looked_up(table, "tokens"), positions)

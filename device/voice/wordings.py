@@ -21,7 +21,7 @@ class Wordings:
 
     def bias(self) -> Bias:
         """For one search. It leaves only the tokens that continue a wording."""
-        onward = {(): self._first}
+        onward: dict[Row, dict[int, list[Path]]] = {(): self._first}
 
         def held(row: Row, logs: Floats) -> Floats:
             if row:

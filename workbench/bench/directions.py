@@ -57,7 +57,7 @@ def _surveyed(seed: int, folder: Path) -> Site:
 
 def _dictated(
     told: list[tuple[Route, str]], sites: dict[int, Site], cache: Path
-) -> tuple[list[tuple[Route, *tuple[str, ...]]], float]:
+) -> tuple[list[tuple[Route, list[str]]], float]:
     """The voices take the directions in turn."""
     dictations = {seed: Dictation(site.places) for seed, site in sites.items()}
     clips = {
@@ -66,7 +66,7 @@ def _dictated(
         for index in range(first, len(told), len(SPEAKERS))
     }
     start = time.process_time()
-    heard = [(route, *dictations[route.building].transcripts(clips[index])) for index, (route, _) in enumerate(told)]
+    heard = [(route, dictations[route.building].transcripts(clips[index])) for index, (route, _) in enumerate(told)]
     return heard, (time.process_time() - start) * RATE_HZ / sum(map(len, clips.values()))
 
 

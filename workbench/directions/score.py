@@ -27,10 +27,11 @@ def told_routes(part: str) -> list[tuple[Route, str]]:
     return [(route, texts[route.id]) for route in make_routes(part)]
 
 
-def outcomes(told: Iterable[tuple[Route, *tuple[str, ...]]], follower_in: Callable[[int], Follower]) -> Counter[str]:
+def outcomes(told: Iterable[tuple[Route, str | list[str]]], follower_in: Callable[[int], Follower]) -> Counter[str]:
     """How many are "right", how many "wrong", and how many are refused for each reason."""
     counts = Counter[str]()
-    for route, text, *others in told:
+    for route, words in told:
+        text, *others = [words] if isinstance(words, str) else words  # or several transcripts
         found = follower_in(route.building).follow(text, np.array(route.start[:2]), route.start[2], others)
         if isinstance(found, Refusal):
             counts[found.reason] += 1

@@ -166,3 +166,13 @@ def test_a_corridor_runs_on_through_a_pair_of_fire_doors():
     floor = Floor("1", 0, plan((Cell.FREE, -12, 15, 0, 2.2), *walls))
     way = Follower(SimpleNamespace(places=(), landings=()), floor).follow("go to the end", np.array([-9, 1.1]), 0)
     assert way.end[0] > 13
+
+
+def test_other_transcripts_count_only_where_the_first_fits_nothing_and_they_agree():
+    def heard(text, *others):
+        return follower(0.0).follow(text, np.array(WEST_END), 0.0, others)
+
+    kitchen, library = "the kitchen is on the left", "the library is on the right"
+    assert heard("the kitten", "the mitten", kitchen).place.name == "kitchen"
+    assert heard(library, kitchen).place.name == "library"
+    assert isinstance(heard("the kitten", kitchen, library), Refusal)
