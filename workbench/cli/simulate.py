@@ -30,6 +30,7 @@ def add_to(commands: Any) -> None:
     parser.add_argument("--textures", type=Path, metavar="DIR", help="photographs for floors, brick and furniture")
     parser.add_argument("--fault", choices=FAULTS, default="", metavar="NAME", help=f"from midway: {', '.join(FAULTS)}")
     parser.add_argument("--no-hazard-alerts", action="store_true", help="guide by the site alone, for comparison")
+    parser.add_argument("--unposed-survey", action="store_true", help="map from a walk's readings alone; slower")
     parser.add_argument("--site", type=Path, help="skip the survey, and use this building's site from an earlier -o")
     parser.add_argument(
         "--jobs", type=int, default=os.cpu_count(), metavar="N", help="walks at once (default: a core each)"
@@ -48,7 +49,8 @@ def run(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         site_folder = options.output / "site" if options.output else options.site or Path(scratch) / "site"
         conditions = Conditions(options.mount, not options.no_hazard_alerts, options.fault, options.people)
-        trial = Trial(options.building, options.textures, site_folder, options.output, conditions, options.floors)
+        world = options.building, options.textures
+        trial = Trial(*world, site_folder, options.output, conditions, options.floors, not options.unposed_survey)
         prepare_site(trial, options.site)
         _walk_and_report(trial, options)
 

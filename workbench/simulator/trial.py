@@ -21,6 +21,7 @@ from workbench.simulator.building import Building, make_building
 from workbench.simulator.outcome import Moment, Outcome
 from workbench.simulator.storeys import stacked
 from workbench.simulator.survey import landings, write_survey
+from workbench.simulator.survey_walk import surveyed_site
 from workbench.simulator.textures import Picture, read_photographs
 from workbench.simulator.walk import Conditions, Walk
 
@@ -35,6 +36,7 @@ class Trial:
     log_folder: Path | None
     conditions: Conditions
     floors: int = 1
+    is_survey_posed: bool = True  # or else it is mapped from a walk's readings alone
 
     @property
     def site_name(self) -> str:
@@ -72,9 +74,12 @@ def _clear_earlier_trial(folder: Path) -> None:
 
 def survey_site(trial: Trial) -> None:
     building, photographs = _world(trial.seed, trial.floors, trial.textures)
-    with tempfile.TemporaryDirectory() as survey:
-        write_survey(building, photographs, Path(survey))
-        site = build_site([Path(survey)], trial.site_name)
+    if trial.is_survey_posed:
+        with tempfile.TemporaryDirectory() as survey:
+            write_survey(building, photographs, Path(survey))
+            site = build_site([Path(survey)], trial.site_name)
+    else:
+        site = surveyed_site(building, photographs, trial.site_name)
     save_site(replace(site, landings=landings(building, site.floors)), trial.site_folder)
 
 
