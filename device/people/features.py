@@ -61,7 +61,7 @@ def features_of(t_s: Array, joints: Array, is_anchored: bool) -> NDArray[np.floa
         1.5 * limb_speeds,
         np.isnan(body[:, _EXTREMITIES, 0]),
         np.linspace(-1, 1, MOMENTS)[:, None],
-        np.tile(whole, (MOMENTS, 1)),
+        np.tile(np.array(whole), (MOMENTS, 1)),
     ]
     features = np.concatenate(columns, axis=1, dtype=np.float32)
     return np.where(np.isnan(features), np.float32(0), features.clip(-LIMIT, LIMIT))

@@ -57,10 +57,10 @@ class Networks:
 
     def bodies(self, picture: NDArray[np.uint8], within: Region) -> list[Region]:
         """The likeliest first."""
-        offsets, logits = _run(self._finder, _cut(picture, within, FINDER_PX) * np.float32(2 / 255) - 1)
+        boxes, logits = _run(self._finder, _cut(picture, within, FINDER_PX) * np.float32(2 / 255) - 1)
         scores = expit(logits[:, 0].astype(float))
         left = np.flatnonzero(scores > LEAST_SCORE)
-        offsets, anchors, scores = offsets[left] / FINDER_PX, self._anchors[left], scores[left]
+        offsets, anchors, scores = boxes[left] / FINDER_PX, self._anchors[left], scores[left]
         heads, hips, tops = (within.pixels(offsets[:, at : at + 2] + anchors) for at in (0, 4, 6))
         head_sizes, found = offsets[:, 2] * 2 * within.radius, list[Region]()
         while scores.any() and len(found) < MOST_FOUND:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from device.geometry import Array
 from device.people.actions import likeliest_action
@@ -84,12 +84,17 @@ def first_seen(number: int, t_ns: int, sighting: Sighting) -> Person:
 
 def matched(people: Sequence[Person], sightings: Sequence[Sighting], t_ns: int) -> dict[int, int]:
     """For each sighting of someone who is already followed, that person's index."""
+    if not (people and sightings):
+        return {}
     costs, courses = np.zeros((len(sightings), len(people))), [person.at(t_ns) for person in people]
     for row, column in np.ndindex(costs.shape):
         costs[row, column] = courses[column].surprise(sightings[row].position, _error(sightings[row]))
     # A vague track is surprised by nothing, and must not take a sighting from one that expected it.
     vagueness = np.array([np.log1p(100 * np.trace(course.covariance[:2, :2])) for course in courses])
-    pairs = zip(*linear_sum_assignment(np.where(costs < MOST_SURPRISE, costs + 2 * vagueness, 1e3)), strict=True)
+    prices = np.where(costs < MOST_SURPRISE, costs + 2 * vagueness, 1e3).astype(np.float32)
+    # The cheapest transport of whole units is the best assignment. Importing SciPy's solver would take 12 MB.
+    supply, demand = (np.ones((count, 1), np.float32) for count in costs.shape)
+    pairs = np.argwhere(cv2.EMD(supply, demand, cv2.DIST_USER, prices)[2] > 0.5)
     return {int(row): int(column) for row, column in pairs if costs[row, column] < MOST_SURPRISE}
 
 

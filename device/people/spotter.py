@@ -1,6 +1,6 @@
 """The slow people stage: a picture, and who was there before, in; who is there now, out.
 
-Each pass of a network costs about the same, and passes are rationed, so a crowd costs no more than three people.
+Each pass of a network costs about the same, and passes are rationed, so a crowd costs no more than three people do.
 """
 
 import cv2
@@ -16,7 +16,7 @@ from device.people.sighting import Sighting, Viewpoint, is_same_body, sighting_o
 from firmware_bridge.camera import DepthImage
 from firmware_bridge.readings import SECOND_NS, CameraFrame
 
-PASSES_PER_S, MOST_SPARE_PASSES = 11.5, 7.0
+PASSES_PER_S, MOST_SPARE_PASSES = 9.5, 7.0
 SEARCH_EVERY_NS = 8 * SECOND_NS // 10  # at least, however many are being followed
 MOST_NEWCOMERS = 3
 FORGET_NS, FORGET_GLIMPSE_NS = 2 * SECOND_NS, 7 * SECOND_NS // 10

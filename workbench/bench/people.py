@@ -12,14 +12,26 @@ from device.people.spotter import Spotter
 from firmware_bridge.readings import SECOND_NS, CameraFrame
 from workbench.bench.measurement import Measurement, cpu_seconds
 from workbench.people.footage import LEVEL_CAMERA, frames_of
+from workbench.simulator.building import make_building
+from workbench.simulator.people.encounter import touches
 
-TIMED_S = 15.0
+TIMED_S, MEETINGS = 15.0, 40
 SAMPLE_S, SEEN_SAMPLES, AHEAD_SAMPLES = 0.4, 5, 5
 
 
 def measure(data: Path) -> list[Measurement]:
     costs = [_cost(clip) for clip in sorted((data / "scene/actions/clips").glob("*"))]
-    return costs + [_foresight(tracks) for tracks in sorted((data / "scene/pedestrians").glob("*.csv.gz"))]
+    errors = [_foresight(tracks) for tracks in sorted((data / "scene/pedestrians").glob("*.csv.gz"))]
+    return costs + errors + _meetings()
+
+
+def _meetings() -> list[Measurement]:
+    warned, unwarned = (touches(make_building(1), MEETINGS, is_warned) for is_warned in (True, False))
+    jobs, source = ("walks into someone", "is bumped by someone"), f"{MEETINGS} meetings in a corridor, simulated"
+    return [
+        Measurement(job, source, "times", ours, f"{peer} with no warning")
+        for job, ours, peer in zip(jobs, warned, unwarned, strict=True)
+    ]
 
 
 def _cost(clip: Path) -> Measurement:

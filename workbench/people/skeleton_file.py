@@ -1,5 +1,6 @@
 """JSON Lines with a person a line: `{"t": [s], "joints": [frame][15][3]}`, in metres with y up."""
 
+import json
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -29,8 +30,8 @@ def read_skeletons(path: Path) -> Iterator[tuple[Array, Array]]:
                 if len(text) == LONGEST_LINE:
                     raise ValueError(f"it is over {LONGEST_LINE // 10**6} MB")
                 if text.strip():
-                    yield _arrays(msgspec.json.decode(text, type=_Line))
-            except (ValueError, RecursionError) as error:
+                    yield _arrays(msgspec.convert(json.loads(text), _Line))  # which takes NaN, as Python writes it
+            except (ValueError, OverflowError, RecursionError) as error:
                 form = '{"t": [seconds], "joints": [frame][15][3]}'
                 raise InputError(f"{path}, line {number}: {error}; write each person on one line, as {form}") from None
 
@@ -41,8 +42,8 @@ def _arrays(line: _Line) -> tuple[Array, Array]:
     if wrong := [len(frame) for frame in line.joints if len(frame) != JOINTS]:
         raise ValueError(f"a frame has {wrong[0]} joints")
     joints = np.array([[joint or UNSEEN for joint in frame] for frame in line.joints], float).reshape(-1, JOINTS, 3)
-    if (np.abs(joints) > LARGEST_NUMBER).any() or (np.abs(line.t) > LARGEST_NUMBER).any():
-        raise ValueError("a number is too large to be metres or seconds")
+    if (np.abs(joints) > LARGEST_NUMBER).any() or not (np.abs(line.t) <= LARGEST_NUMBER).all():
+        raise ValueError("a time is NaN, or a number is too large to be metres or seconds")
     joints[np.isnan(joints).any(axis=2)] = np.nan
     is_seen = np.isfinite(joints[:, TRUNK]).all(axis=(1, 2)) & joints[:, TRUNK].any(axis=(1, 2))
     t_s, firsts = np.unique(np.array(line.t)[is_seen], return_index=True)

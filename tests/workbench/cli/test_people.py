@@ -37,6 +37,7 @@ def test_each_line_gets_its_action_in_order(handrail, tmp_path):
 def test_lost_frames_and_unseen_joints_are_passed_over(handrail, tmp_path):
     sitter = person("sitting_down")
     sitter["joints"][3], sitter["joints"][7][11], sitter["t"][9] = [[0, 0, 0]] * 15, None, sitter["t"][8]
+    sitter["joints"][5][8] = [math.nan] * 3
     (tmp_path / "people.jsonl").write_text(json.dumps(sitter) + '\n{"t": [], "joints": []}\n')
     result = handrail("people", tmp_path / "people.jsonl", "--json")
     assert answers(result)[0]["action"] == "sitting_down"
