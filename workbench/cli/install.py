@@ -17,7 +17,9 @@ def _describe(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
     parser.add_argument(
         "--prepare", type=Path, metavar="STATE", help="only fetch the speech models, render and compile"
     )
-    parser.add_argument("--vosk", metavar="URL", help="fetch Vosk's model from here instead, or 'none' to go without")
+    parser.add_argument(
+        "--vosk", metavar="yes|URL", help="also fetch Vosk's English model, which replaces the measured recogniser"
+    )
     parser.set_defaults(run=run)
     return parser
 
@@ -27,7 +29,7 @@ def run(options: argparse.Namespace) -> None:
         from device.daemon.config import State
         from workbench.install.prepare import prepare
 
-        if options.vosk != "none":
+        if options.vosk not in (None, "no", "none"):
             _fetch_vosk(options.vosk)
         prepare(State(options.prepare))
     else:
@@ -36,14 +38,14 @@ def run(options: argparse.Namespace) -> None:
         print(install(options.root.resolve(), options.site, options.vosk))
 
 
-def _fetch_vosk(address: str | None) -> None:
+def _fetch_vosk(address: str) -> None:
     from device.voice.recogniser import vosk_folder
     from workbench.install.vosk_model import STANDARD, fetch_vosk
 
     try:
-        fetch_vosk(address or STANDARD, vosk_folder())
+        fetch_vosk(STANDARD if address == "yes" else address, vosk_folder())
     except InputError as error:
-        print(f"{error}. The device hears without it; the next install tries again.", file=sys.stderr)
+        print(f"{error}. The device hears without it; ask for it again at the next install.", file=sys.stderr)
 
 
 if __name__ == "__main__":

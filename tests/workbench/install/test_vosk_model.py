@@ -1,5 +1,6 @@
 """From a local server, with the Korean model that can be had as a package."""
 
+from argparse import Namespace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -9,6 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from firmware_bridge.errors import InputError
+from workbench.cli.install import run
 from workbench.install import vosk_model
 from workbench.install.vosk_model import fetch_vosk
 
@@ -51,3 +53,14 @@ def test_a_failed_fetch_names_its_cause_and_leaves_nothing(tmp_path, address, mo
     with pytest.raises(InputError, match=cause):
         fetch_vosk(address, tmp_path / "models/vosk")
     assert not list((tmp_path / "models").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("asked", "fetched"), [(None, []), ("none", []), ("yes", [vosk_model.STANDARD]), ("file:a.zip", ["file:a.zip"])]
+)
+def test_it_is_fetched_only_on_request(tmp_path, monkeypatch, asked, fetched):
+    addresses = []
+    monkeypatch.setattr(vosk_model, "fetch_vosk", lambda address, _: addresses.append(address))
+    monkeypatch.setattr("workbench.install.prepare.prepare", lambda _: None)
+    run(Namespace(prepare=tmp_path, vosk=asked))
+    assert addresses == fetched
