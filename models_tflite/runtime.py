@@ -9,8 +9,10 @@ from ai_edge_litert.interpreter import Interpreter
 
 def open_model(model: str | bytes) -> Interpreter:
     """A shipped one by name, or a file's content. On one thread, so that its sums come out the same in every run."""
-    content = (files("models_tflite") / f"{model}.tflite").read_bytes() if isinstance(model, str) else model
-    network = Interpreter(model_content=content, num_threads=1)
+    if isinstance(model, str):  # mapped, since its weights are read only once, to be packed
+        network = Interpreter(model_path=str(files("models_tflite") / f"{model}.tflite"), num_threads=1)
+    else:
+        network = Interpreter(model_content=model, num_threads=1)
     # LiteRT announces its CPU backend on standard error, and has no setting for that. Its failures are exceptions.
     with tempfile.TemporaryFile() as notice, os.fdopen(os.dup(2)) as stderr:
         os.dup2(notice.fileno(), 2)

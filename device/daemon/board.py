@@ -78,7 +78,10 @@ class Board(ctypes.Structure):
         ("ending", ctypes.c_int),
         ("site_changes", ctypes.c_int),
         ("has_greeted", ctypes.c_bool),
-        ("is_clerk_busy", ctypes.c_bool),  # the synthesiser makes room for it in memory
+        # The three large models take turns in memory: each one's process makes room when it sees another's flag.
+        ("is_clerk_busy", ctypes.c_bool),
+        ("is_hearing", ctypes.c_bool),
+        ("is_voice_loaded", ctypes.c_bool),
         ("needs_body_imu", ctypes.c_bool),  # the camera has none of its own
         (
             "destination",

@@ -19,7 +19,7 @@ from firmware_bridge.errors import InputError
 from firmware_bridge.readings import SECOND_NS
 
 GRACE_NS = SECOND_NS  # after a broken promise is told, before the process is killed
-SETTLED_S = 10.0  # one that dies younger than this is restarted ever more slowly
+SETTLED_S = 10.0  # one that fails younger than this is restarted ever more slowly
 FIRST_DELAY_S, LONGEST_DELAY_S = 0.05, 5.0
 BACKGROUND_NICENESS = {
     Job.RECORDER: 5,
@@ -78,7 +78,7 @@ class Child:
         if code:
             log.error("%s ended with status %d", self.job.title, code)
             self._status.fail()
-        died_young = now_s - self._started_s < SETTLED_S
+        died_young = code and now_s - self._started_s < SETTLED_S
         self._delay_s = min(max(2 * self._delay_s, FIRST_DELAY_S), LONGEST_DELAY_S) if died_young else 0
         self._status.promise(OPENING_S)
         self.process, self._start_at_s = None, now_s + self._delay_s

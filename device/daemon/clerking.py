@@ -1,4 +1,4 @@
-"""The clerk's process: signs, dictation, directions, and storing what the wearer has chosen."""
+"""The clerk's process: signs, directions, and storing what the wearer has chosen."""
 
 import time
 
@@ -7,7 +7,6 @@ from device.daemon.kept import keep
 from device.daemon.post import OPENING_S, Post, log
 from device.dialogue import clerk
 from device.dialogue.messages import Follow, Kept, ReadSigns, Report, Undone
-from firmware_bridge.audio import Sound
 
 
 def run_clerk(post: Post) -> None:
@@ -36,18 +35,12 @@ def _store(post: Post, errands: list) -> None:
             _report(post, Undone(time.monotonic_ns(), "not_kept"))
 
 
-def _done(post: Post, errand: ReadSigns | Follow | Sound) -> Report:
+def _done(post: Post, errand: ReadSigns | Follow) -> Report:
     site = post.device.site
     if isinstance(errand, ReadSigns):
         return clerk.read_signs(errand, site)
-    if isinstance(errand, Sound) and post.device.config.recording.survey:
-        from device.surveying.naming import take_name
-
-        return take_name(errand.t_ns, errand.samples)
     assert site
-    if isinstance(errand, Follow):
-        return clerk.follow(errand, site)
-    return clerk.take_dictation(errand.t_ns, errand.samples, site)
+    return clerk.follow(errand, site)
 
 
 def _report(post: Post, report: Report) -> None:

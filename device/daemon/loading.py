@@ -4,6 +4,8 @@ import gc
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from device.daemon.post import Device, log
 from firmware_bridge.errors import InputError
 
@@ -32,5 +34,8 @@ def with_site(device: Device, folder: Path) -> Device | None:
     except (InputError, OSError) as error:
         log.error("%s", error)
         return None
+    indices = site.voxels.indices
+    if indices.size and max(-int(indices.min()), indices.max()) <= np.iinfo(np.int16).max:  # over a kilometre each way
+        site = replace(site, voxels=replace(site.voxels, indices=indices.astype(np.int16)))
     grids = {floor.name: floor.grid for floor in description.floors}
     return replace(device, site_folder=folder, site=site, survey=description.survey, grids=grids)

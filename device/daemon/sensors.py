@@ -21,11 +21,8 @@ if TYPE_CHECKING:
 # People start to speak as they press, and let go as they finish.
 BEFORE_LISTENING_NS, AFTER_LISTENING_NS = 65 * SECOND_NS // 100, 15 * SECOND_NS // 100
 REMEMBERED_NS = SECOND_NS
-# By the cue that began it: who is given an utterance, and the longest that it can be.
-LISTENERS = {
-    "listening": (Job.RECOGNISER, LONGEST_COMMAND_S + 1),
-    "listening_long": (Job.CLERK, LONGEST_DICTATION_S + 1),
-}
+SO_FAR_NS = SECOND_NS // 20  # how often the recogniser is shown a command that is still being said
+LONGEST_S = {"listening": LONGEST_COMMAND_S + 1, "listening_long": LONGEST_DICTATION_S + 1}  # by the cue that began it
 
 
 def run_sensor(post: Post) -> None:
@@ -65,25 +62,32 @@ def _listen(post: Post, microphone: Sensor) -> None:
     """Only what is said while the talk button is held leaves this process. The rest is forgotten within a second."""
     sounds: deque[Sound] = deque()
     start_ns = end_ns = None
-    listener, longest_s = LISTENERS["listening"]
+    kind, shown_ns = "listening", 0
     while post.carry_on():
         sounds.extend(microphone.read())
         post.worked()
         for cue in post.receive(0):
-            if cue.kind in LISTENERS:
-                listener, longest_s = LISTENERS[cue.kind]
-                start_ns, end_ns = cue.t_ns - BEFORE_LISTENING_NS, None
+            if cue.kind in LONGEST_S:
+                kind, start_ns, end_ns = cue.kind, cue.t_ns - BEFORE_LISTENING_NS, None
             elif start_ns:
                 end_ns = cue.t_ns + AFTER_LISTENING_NS
-        now_ns = time.monotonic_ns()
+        now_ns, longest_s = time.monotonic_ns(), LONGEST_S[kind]
         if start_ns and now_ns - start_ns > longest_s * SECOND_NS + REMEMBERED_NS:
             start_ns = end_ns = None
         while sounds and sounds[0].t_ns < (start_ns or now_ns - REMEMBERED_NS):
             sounds.popleft()
-        if end_ns and sounds and sounds[-1].t_ns >= end_ns:
-            samples = np.concatenate([sound.samples for sound in sounds])
-            utterance = Sound(end_ns, samples[: round(longest_s * MICROPHONE_RATE_HZ)])
-            post.send(listener, utterance)
+        if not (start_ns and sounds):
+            continue
+        if not end_ns and kind == "listening" and now_ns >= shown_ns + SO_FAR_NS:
+            post.send(Job.RECOGNISER, ("so_far", Sound(shown_ns := now_ns, _joined(sounds, longest_s))))
+        elif end_ns and sounds[-1].t_ns >= end_ns:
+            utterance = Sound(end_ns, _joined(sounds, longest_s))
+            if not post.send(Job.RECOGNISER, (kind, utterance)):  # it is busy, and its mailbox is full
+                continue
             if post.device.config.recording.sound:
                 post.send(Job.RECORDER, [utterance])
             start_ns = end_ns = None
+
+
+def _joined(sounds: deque[Sound], longest_s: float) -> np.ndarray:
+    return np.concatenate([sound.samples for sound in sounds])[: round(longest_s * MICROPHONE_RATE_HZ)]

@@ -16,7 +16,7 @@ from device.cues.table import make_cue
 from device.daemon.board import Ending, Job
 from device.daemon.child import OUTPUTS, Child
 from device.daemon.loading import loaded, with_site
-from device.daemon.memory import give_back_memory, refuse_huge_pages
+from device.daemon.memory import give_back_memory, let_go_of_files, refuse_huge_pages
 from device.daemon.notify import notify
 from device.daemon.outputs import FAREWELL_NS
 from device.daemon.post import COMPILING_S, PROMPT_S, USUAL_S, Device, log
@@ -80,6 +80,7 @@ class Supervisor:
                 notify("READY=1")
                 log.info("ready")
                 is_ready = True
+                let_go_of_files()
             self._feed_watchdog()
             for folder in self._device.mailboxes[Job.SUPERVISOR].receive(0)[-1:]:
                 self._change_site(folder)

@@ -1,5 +1,6 @@
 """The engine's process: the clock and the mailboxes round the pure engine."""
 
+import gc
 import time
 from collections import deque
 from typing import Any
@@ -95,6 +96,7 @@ class Thinker:
             self._noted.append((now_ns, engine.estimate.site_from_camera))
         self._record()
         if self._ticks % TICKS_TO_A_TIDYING == 0:
+            gc.collect()  # Python goes by the number of objects, so it would leave a few large maps in cycles for ever
             give_back_memory()
 
     def _step(self, message: Reading | FixResult | PeopleSeen | Report) -> None:

@@ -5,10 +5,9 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from device.cues.cue import Cue, Priority
-from device.geometry import rigid
+from device.geometry import Array, rigid
 from device.log import imu, topics
 from device.log.topics import Item, LoggedPose, LoggedVoxels
 from firmware_bridge.camera import ColourImage, DepthImage, Intrinsics
@@ -52,6 +51,8 @@ def decode(by_topic: dict[str, list[bytes]]) -> Item | None:
     parsed = {topic: known[topic].FromString(messages[0]) for topic, messages in by_topic.items() if topic in known}
     for name, topic in topics.POSE_TOPICS.items():
         if topic in parsed:
+            from scipy.spatial.transform import Rotation  # 9 MB, which the device's recorder does without
+
             at, turn = parsed[topic].pose.position, parsed[topic].pose.orientation
             pose = rigid(Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).as_matrix(), (at.x, at.y, at.z))
             return LoggedPose(name, parsed[topic].timestamp.ToNanoseconds(), pose)
@@ -115,9 +116,17 @@ def _intrinsics(message: Any) -> Intrinsics:
 
 def _pose_messages(t_ns: int, pose: LoggedPose) -> Iterator[Message]:
     at = dict(zip("xyz", pose.site_from_camera[:3, 3].tolist(), strict=True))
-    turn = dict(zip("xyzw", Rotation.from_matrix(pose.site_from_camera[:3, :3]).as_quat().tolist(), strict=True))
+    turn = dict(zip("xyzw", _quaternion(pose.site_from_camera[:3, :3]).tolist(), strict=True))
     yield _protobuf(topics.POSE_TOPICS[pose.name], t_ns, frame_id="site", pose={"position": at, "orientation": turn})
     child = "camera" if pose.name == "estimate" else "true_camera"
     yield _protobuf(
         topics.TRANSFORMS, t_ns, parent_frame_id="site", child_frame_id=child, translation=at, rotation=turn
     )
+
+
+def _quaternion(rotation: Array) -> Array:
+    """As x, y, z and w. Each row of the products is a multiple of it, and the longest is the most exact."""
+    trace, axis = np.trace(rotation), (rotation - rotation.T)[(2, 0, 1), (1, 2, 0)]
+    products = np.block([[rotation + rotation.T + (1 - trace) * np.eye(3), axis[:, None]], [axis, 1 + trace]])
+    longest = products[products.diagonal().argmax()]
+    return longest / np.linalg.norm(longest)

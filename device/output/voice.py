@@ -71,6 +71,15 @@ class Voice:
                 np.save(unfinished := path.with_suffix(".part.npy"), samples)
                 unfinished.replace(path)
 
+    def make_compact(self) -> None:
+        """Store a copy in the cache folder that takes 30 MB less to load. It is used from then on."""
+        from device.output.compact_voice import write_compact
+
+        if (compact := self._compact_path()) and not compact.is_file():
+            self.load()  # to refuse one that is damaged
+            compact.parent.mkdir(parents=True, exist_ok=True)
+            write_compact(self._model, compact)
+
     def load(self) -> Any:
         """Load the model now, so that the first new phrase does not wait for it."""
         if self._piper is None:
@@ -84,10 +93,11 @@ class Voice:
             # Optimising the graph takes longer than a phrase, which is all that the voice is usually loaded for.
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
             options.enable_mem_pattern = False
+            model = compact if (compact := self._compact_path()) and compact.is_file() else self._model
             try:
-                session = onnxruntime.InferenceSession(self._model, options, ["CPUExecutionProvider"])
+                session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
             except Exception as error:  # onnxruntime's errors share no base class
-                raise InputError(f"{self._model} is damaged; delete it and fetch it again") from error
+                raise InputError(f"{model} is damaged; delete it and fetch it again") from error
             self._piper = PiperVoice(session=session, config=PiperConfig.from_dict(self._config))  # type: ignore[assignment]
         return self._piper
 
@@ -104,6 +114,10 @@ class Voice:
         samples = np.concatenate([np.empty(0, np.float32), *sentences], dtype=np.float32)
         loud, margin = np.flatnonzero(np.abs(samples) > SILENT), round(MARGIN_S * self.rate_hz)
         return samples[max(loud[0] - margin, 0) : loud[-1] + margin] if len(loud) else samples[:0]
+
+    def _compact_path(self) -> Path | None:
+        """A voice that is replaced, even under the same name, does not find the old one's."""
+        return self._cache and self._cache / f"{self._model.stem}.{int(self._model.stat().st_mtime)}.onnx"
 
     def _path(self, text: str) -> Path | None:
         return (

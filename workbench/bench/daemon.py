@@ -44,6 +44,7 @@ QUESTION, ANSWER_S = "Where am I?", 4.0
 ASKED = (QUESTION, "What is around me?", "What is ahead?", "How far is it?", "Repeat that.", "Battery.", "Help.")
 ORDERS = ("Remember this place.", "Speak faster.", "Take me to the nearest toilet.", "Take me to {place}.", "Stop.")
 DIRECTIONS = "Go out of the door, turn left, go past the second door on the right, and stop at the end of the corridor."
+LONG_DIRECTIONS, LONG_ANSWER_S = " ".join([DIRECTIONS] * 4), 10.0
 SAMPLE_S, PEAK_SAMPLE_S = 10.0, 0.1
 NAMED_GROWTH_MB = 0.3  # a process that grows by more has its own row
 QUIET_S = 1.0  # between faults, for the last words of the one before
@@ -136,6 +137,18 @@ def answers(site: Path) -> Iterator[Measurement]:
         walk.pick("Follow directions")
         walk.say(DIRECTIONS)
         yield from _errand(walk, "read_back")
+        walk.press(STOP)
+        walk.wait(QUIET_S)
+        yield _memory_of_hearing(walk, DIRECTIONS, "long talk in place of a command")
+        walk.pick("Follow directions")
+        yield _memory_of_hearing(walk, LONG_DIRECTIONS, "the longest dictation")
+
+
+def _memory_of_hearing(walk: LiveWalk, words: str, name: str) -> Measurement:
+    walk.say(words)
+    with sampled(walk.top.processes()["supervisor"], PEAK_SAMPLE_S) as memory:
+        walk.wait(LONG_ANSWER_S)
+    return Measurement(f"daemon: memory of all processes, {name}", SOURCE, "MB", max(one.all_mb for one in memory))
 
 
 def _commands(walk: LiveWalk) -> list[str]:
@@ -159,6 +172,7 @@ def _errand(walk: LiveWalk, kind: str) -> Iterator[Measurement]:
 
     with sampled(walk.top.processes()["supervisor"], PEAK_SAMPLE_S) as memory:
         delay_s = (told()[0].t_ns - walk.released_ns) / SECOND_NS if walk.until(told) else math.inf
+        walk.until(lambda: any(one.output == "sound" for one in told()))  # the voice is loaded only now
     yield Measurement(f"daemon: release to '{kind}'", SOURCE, "s", delay_s)
     yield Measurement(f"daemon: memory of all processes, '{kind}'", SOURCE, "MB", max(one.all_mb for one in memory))
 
@@ -205,7 +219,7 @@ def _running(site: Path, recording: Recording, is_probed: bool) -> Iterator[Live
     walk = LiveWalk(make_building(BUILDING), load_site(site), 1)
     with TemporaryDirectory() as folder, BenchTop(Path(folder), site, walk.settings, recording) as walk.top:
         prepare(walk.top.state)
-        walk.rehearse(*_commands(walk), DIRECTIONS)
+        walk.rehearse(*_commands(walk), DIRECTIONS, LONG_DIRECTIONS)
         walk.top.switches["probed"] = is_probed
         walk.wait(0.3)
         walk.top.start()

@@ -28,6 +28,7 @@ LOCATED_M = 0.05
 def prepare(state: State) -> None:
     """The kernels' answers are checked too, since this may be the first time that they run on such a processor."""
     fetch_voice(state.voice)
+    Voice(state.voice, state.phrases).make_compact()
     render_phrases(state)
     fixes = rehearse_locator(made_up_locator()).fixes
     is_located = any(separation(fix.site_from_camera, pose_at(0))[0] < LOCATED_M for fix in fixes)

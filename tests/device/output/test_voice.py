@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from piper import SynthesisConfig
 
 from device.output.voice import Voice, fetch_voice, voice_folder
 from firmware_bridge.errors import InputError
@@ -32,3 +33,14 @@ def test_a_missing_or_damaged_voice_is_named(tmp_path):
     assert fetch_voice(tmp_path) == tmp_path
     with pytest.raises(InputError, match=r"mine\.onnx is damaged"):
         Voice(tmp_path).speak("Stop.")
+
+
+@needs_voice
+def test_a_compact_voice_is_half_the_size_and_says_the_same(tmp_path):
+    def said(voice):
+        return next(voice.load().synthesize("Stop.", SynthesisConfig(noise_scale=0, noise_w_scale=0))).audio_float_array
+
+    (whole := Voice(cache=tmp_path)).make_compact()
+    (compact,) = tmp_path.iterdir()
+    assert compact.stat().st_size < 0.55 * min(voice_folder().glob("*.onnx")).stat().st_size
+    assert 0 < np.std(said(Voice(cache=tmp_path)) - said(whole)) < 0.05 * np.std(said(whole))

@@ -54,3 +54,11 @@ def test_damaged_files_are_named_and_not_taken_for_a_model(tmp_path, monkeypatch
     (tmp_path / TOKENS).write_text("torn")
     with pytest.raises(InputError, match="damaged"):
         installed_whisper()
+
+
+def test_it_hears_the_same_after_being_unloaded_and_in_batches(whisper, speech, monkeypatch):
+    rows = [whisper.tokens.of(text) for text in ("take me to the station", "take me to the stairs")]
+    before = whisper.listen(speech, "go").likelihoods(rows)
+    whisper.unload()
+    monkeypatch.setattr("device.voice.whisper.MOST_AT_ONCE", 2)
+    assert whisper.listen(speech, "go").likelihoods(rows) == pytest.approx(before, abs=0.2)
