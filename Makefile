@@ -68,7 +68,7 @@ train: .venv-train/installed ## fine-tune a site's pose network, with PyTorch: m
 	.venv-train/bin/uv pip install --quiet --python .venv-train --editable '.[train]'
 	touch $@
 
-install: ## on the device: install or upgrade handraild, with SITE=FOLDER if given; VOSK=none leaves Vosk's model out
+install: ## on the device: install or upgrade handraild, with SITE=FOLDER if given; VOSK=yes or VOSK=URL adds Vosk's model
 	$(AS_ROOT) $(PYTHON) -B -m workbench.cli.install $(if $(SITE),--site "$(SITE)") $(if $(VOSK),--vosk "$(VOSK)")
 
 deploy: $(if $(TO),setup) ## copy a site to this device, or to one's mounted card: make deploy SITE=sites/library [TO=FOLDER]
