@@ -10,15 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from calibration.mapping.walk import Track, Walk, has_moved, sight_of
+from calibration.mapping.walk import Track, Walk, has_moved
 from calibration.mapping.work import Arrays, remembered
 from calibration.sequence import Shot
-from calibration.visual.build import learn_basis
+from calibration.visual.build import learn_basis, sight_of
 from calibration.visual.train import learn_words
 from device.geometry import Array
 from device.locate.backbone import Backbone
 from device.locate.descriptors import histograms, unit_rows
 from device.locate.keyframe import Keyframe, keyframe_of
+from device.locate.locator import CORNERS
 from device.locate.query import Query, describe
 from device.locate.regressor import pool, quantize
 from device.locate.sight import View, roll_of
@@ -39,7 +40,7 @@ class Vocabulary:
 
 def learn_vocabulary(walks: Sequence[Walk]) -> Arrays:
     shots, backbone = [shot for walk in walks for shot in walk.shots], Backbone()
-    sights = [sight_of(shot) for shot in shots[:: math.ceil(len(shots) / SAMPLE_FRAMES)]]
+    sights = [sight_of(shot, CORNERS) for shot in shots[:: math.ceil(len(shots) / SAMPLE_FRAMES)]]
     basis = learn_basis(histograms(sight.levels, 0.0) for sight in sights)
     return {"basis": basis, "words": learn_words([backbone.features(sight.pixels) for sight in sights])}
 
@@ -108,7 +109,7 @@ def _surfels_of(shot: Shot) -> Surfels:
 def _looks(shots: Sequence[Shot], ups: Array, vocabulary: Vocabulary) -> Arrays:
     backbone, queries, pooled, surfaces = Backbone(), [], [], []
     for shot, up in zip(shots, ups, strict=True):
-        sight, roll_rad = sight_of(shot), 0.0 if np.isnan(up[0]) else roll_of(up)
+        sight, roll_rad = sight_of(shot, CORNERS), 0.0 if np.isnan(up[0]) else roll_of(up)
         queries.append(describe(sight, roll_rad, vocabulary.basis))
         pooled.append(pool(backbone.features(sight.pixels, roll_rad), vocabulary.words))
         surfaces.append(_surfaces(_surfels_of(shot), up))

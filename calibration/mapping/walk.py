@@ -11,9 +11,9 @@ from tqdm import tqdm
 from calibration.mapping.work import Arrays
 from calibration.sequence import Shot, read_sequence
 from calibration.site_build.geometry import poses_of
+from calibration.visual.build import sight_of
 from device.geometry import Array, Transform, separation
 from device.locate.locator import CORNERS
-from device.locate.sight import Sight, look
 from device.locate.steps import Steps
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import SECOND_NS
@@ -63,20 +63,11 @@ def fixed_walk(shots: Sequence[Shot]) -> Walk | None:
     return Walk(Path(), whole, len(shots), track, is_fixed=True)
 
 
-def sight_of(shot: Shot) -> Sight:
-    colour, depth = shot.colour(), shot.depth()
-    assert colour is not None
-    try:
-        return look(colour, depth, CORNERS)
-    except InputError as error:
-        raise InputError(f"{shot.colour_path}: {error}") from None
-
-
 def follow(walk: Walk, basis: NDArray[np.float32]) -> Arrays:
     """The fields of a track, from the images alone."""
     steps, pose, drift, piece, rows = Steps(basis), np.eye(4), np.zeros(3), -1, []
     for shot in tqdm(walk.shots, f"Following {walk.source.name}", unit="frame", disable=None, leave=False):
-        if step := steps.update(sight_of(shot), shot.depth()):
+        if step := steps.update(sight_of(shot, CORNERS), shot.depth()):
             pose, drift = pose @ step.site_from_camera, drift + np.square([step.sigma_m, step.sigma_rad, 0])
         else:
             piece += 1

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.sequence import Shot
-from calibration.site_build.places import Mark
+from calibration.site_build.places import Mark, floor_of_mark
 from calibration.site_build.report import Report
 from device.geometry import Array, Transform
 from device.locate.visual_map import VisualMap
@@ -52,9 +52,7 @@ def place_of(mark: Mark, in_site: Array, floors: Sequence[Floor]) -> Place:
     if not floors:
         raise InputError(f"{mark.where}: the survey saw no floor to put places on; film the floor, or remove the file")
     x_m, y_m, z_m = in_site.round(3).tolist()
-    # A mark lies anywhere from the ground to the height of the camera.
-    floor = min(floors, key=lambda floor: abs(z_m - floor.height_m - 0.9))
-    return Place(mark.name, floor.name, x_m, y_m, *_details(mark))
+    return Place(mark.name, floor_of_mark(floors, z_m).name, x_m, y_m, *_details(mark))
 
 
 def _details(mark: Mark) -> tuple[tuple[str, ...], str, str]:

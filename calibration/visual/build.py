@@ -61,7 +61,7 @@ def build_visual_map(shots: Sequence[Shot]) -> VisualMap:
     basis = learn_basis(histograms(frame.sight.levels, frame.roll_rad) for frame in sample)
     frames, examples = [], []
     for shot, pose in tqdm(chosen, "Learning the site's looks", unit="frame", disable=None, leave=False):
-        sight, roll_rad = _look(shot), roll_of(pose[2, :3])
+        sight, roll_rad = sight_of(shot), roll_of(pose[2, :3])
         if (keyframe := keyframe_of(describe(sight, roll_rad, basis), pose)) is None:
             continue
         frames.append(keyframe)
@@ -103,17 +103,17 @@ def _spaced(posed: list[tuple[Shot, Transform]]) -> list[tuple[Shot, Transform]]
     return kept
 
 
-def _look(shot: Shot) -> Sight:
+def sight_of(shot: Shot, corners: int = CORNERS) -> Sight:
     colour, depth = shot.colour(), shot.depth()
     assert colour is not None
     try:
-        return look(colour, depth, CORNERS)
+        return look(colour, depth, corners)
     except InputError as error:
         raise InputError(f"{shot.colour_path}: {error}") from None
 
 
 def _sampled(shot: Shot, site_from_camera: Transform, backbone: Backbone) -> _Sampled:
-    sight, roll_rad = _look(shot), roll_of(site_from_camera[2, :3])
+    sight, roll_rad = sight_of(shot), roll_of(site_from_camera[2, :3])
     return _Sampled(sight, site_from_camera, roll_rad, backbone.features(sight.pixels, roll_rad))
 
 

@@ -23,7 +23,7 @@ def add_to(commands: argparse._SubParsersAction) -> None:
     source.add_argument("--site", type=Path, help="take the places from this site")
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each file")
     parser.add_argument("--no-vosk", action="store_true", help="ignore an installed Vosk model")
-    parser.add_argument("--no-whisper", "--no-moonshine", action="store_true", help="ignore an installed Whisper model")
+    parser.add_argument("--no-whisper", action="store_true", help="ignore an installed Whisper model")
     parser.set_defaults(run=run)
 
 
