@@ -42,6 +42,8 @@ class Pinning(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     plans: tuple[PlanEntry, ...] = ()  # one for each floor, from the lowest
     pins: tuple[Pin, ...] = ()
     distances: tuple[Distance, ...] = ()
+    films: tuple[str, ...] = ()  # a digest of each video of the last build, whose moments the pins and distances name
+    anchors: tuple[str, ...] = ()  # what fixed that build's frame: edits made under another would be in the wrong place
     format: int = FORMAT
 
 

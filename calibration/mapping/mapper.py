@@ -38,6 +38,7 @@ class Mapped:
     frames_total: int  # of all but the walks that were given with poses
     notes: list[str]
     faults: list[str]  # what to walk again; the map is good enough when there are none
+    keep: Callable[[], None]  # once the site is saved, so that an abandoned build is no base for the next
 
 
 def map_walks(
@@ -83,9 +84,12 @@ def map_walks(
     source_from_map = _into(site, placed) if site and not (posed or base.walks) else invert(map_from_source)
     walks = [moved_shots(walk, source_from_map) for walk in (*old, *placed)]
     marks = moved_marks(merged(known, covered, marks, notes), source_from_map)
-    keep(Build(walks, marks), base, work)
-    _clear_unused(work, [*walks, *shots, *base.walks])
-    return Mapped(walks, marks, total, notes, found["faults"].tolist())
+
+    def keep_for_updates() -> None:
+        keep(Build(walks, marks), base, work)
+        _clear_unused(work, [*walks, *shots, *base.walks])
+
+    return Mapped(walks, marks, total, notes, found["faults"].tolist(), keep_for_updates)
 
 
 def _only(walks: Sequence[Sequence[Shot]], is_wanted: Callable[[Shot], bool]) -> list[list[Shot]]:

@@ -1,14 +1,16 @@
 """`site build`: any sources to a saved site and a report, keeping each costly step so that it can be resumed."""
 
+import hashlib
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
-from calibration.imports.pins import Distance, read_pinning
+from calibration.imports.pins import Distance
 from calibration.imports.scan import Scan, read_scan
-from calibration.mapping.mapper import map_walks
+from calibration.mapping.mapper import Mapped, map_walks
 from calibration.sequence import Shot
 from calibration.site_build.build import Walks, lay_out_walks, read_walks
 from calibration.site_build.colour_layout import lay_out_pieces
@@ -53,22 +55,30 @@ def build(request: Request, site_folder: Path) -> Report:
     plans = gather_plans(site_folder, sources, request.metres_per_pixel, request.distances)
     pictures, scans = plans.read(site_folder), [read_scan(path) for path in of_kind(sources, Kind.SCAN)]
     scales = [plan.metres_per_pixel for plan in pictures]
+    mapped = None
     if of_kind(sources, *WITH_DEPTH):
-        layout = _with_depth(sources, scans, request.update, site_folder if earlier else None, work)
+        layout, mapped = _with_depth(sources, scans, request.update, site_folder if earlier else None, work)
     else:
         found = read_pieces(sources, request.metres_per_unit, work)
         placing = place([stand(piece) for piece in found.pieces], plans.pinning, scales)
         placing.problems[:0], scales = found.problems, placing.plan_scales
         layout = lay_out_pieces(placing, pictures, scans, found.frames_total)
+        if of_kind(sources, Kind.COLMAP, Kind.NAVIP) and not layout.report.anchors:  # each run has a frame of its own
+            poses = hashlib.sha256(placing.placed[0].standing.piece.poses.tobytes()).hexdigest()
+            layout = replace(layout, report=msgspec.structs.replace(layout.report, anchors=(f"model {poses}",)))
     report = _concluded(layout, request, sources)
     if earlier and _has_edits(earlier, site_folder):
-        _check_same_frame(report, last, site_folder)
+        _check_same_frame(report, plans.before.anchors, site_folder)
 
     for_map, held = hold_out(layout.shots)
     name = request.name or (earlier.name if earlier else site_folder.resolve().name)
     save_site(layout.site(name, _visual_map(for_map, work)), site_folder)
     replace_file(work.path(FILE_NAME), msgspec.json.encode(report))
-    plans.keep(site_folder, scales)
+    plans.keep(site_folder, scales, report.anchors)
+    if mapped:
+        mapped.keep()
+    else:
+        shutil.rmtree(work.path("mapping"), ignore_errors=True)
     save_held_out(held, site_folder)
     work.tidy(also="looks")
     return report
@@ -96,16 +106,18 @@ def _complete(request: Request, last: Report | None, site_folder: Path) -> tuple
     return request, sources
 
 
-def _with_depth(sources: Sources, scans: Sequence[Scan], update: bool, earlier: Path | None, work: Work) -> Layout:
+def _with_depth(
+    sources: Sources, scans: Sequence[Scan], update: bool, earlier: Path | None, work: Work
+) -> tuple[Layout, Mapped | None]:
     posed = read_walks(of_kind(sources, Kind.POSED_DEPTH, Kind.POSED_COLOUR))
     if not (unposed := of_kind(sources, Kind.DEPTH, Kind.LOG)):
-        return lay_out_walks(posed, scans)
+        return lay_out_walks(posed, scans), None
     mapped = map_walks(
         unposed, work.path("mapping"), posed.walks, load_site(earlier) if earlier else None, update, posed.marks
     )
     layout = lay_out_walks(Walks(mapped.walks, mapped.marks, posed.frames_total + mapped.frames_total), scans)
     report = msgspec.structs.replace(layout.report, notes=tuple(mapped.notes), problems=tuple(mapped.faults))
-    return replace(layout, report=report)
+    return replace(layout, report=report), mapped
 
 
 def _concluded(layout: Layout, request: Request, sources: Sources) -> Report:
@@ -130,14 +142,9 @@ def _has_edits(description: Description, site_folder: Path) -> bool:
     return any(set(getattr(description, table)) - set(getattr(built, table)) for table in ON_FLOORS)
 
 
-def _check_same_frame(report: Report, last: Report | None, site_folder: Path) -> None:
+def _check_same_frame(report: Report, anchors: tuple[str, ...], site_folder: Path) -> None:
     """A drop that was marked by hand must never move off its staircase."""
-    if last:
-        same = set(last.anchors) <= set(report.anchors) if last.anchors else not report.anchors
-    else:
-        on_plans = any(anchor.startswith("plan ") for anchor in report.anchors)
-        same = on_plans if read_pinning(site_folder).pins else not report.anchors
-    if not same:
+    if not (set(anchors) <= set(report.anchors) if anchors else not report.anchors):
         raise InputError(
             f"this build has another scale or frame, so what is marked in {site_folder} would be in the wrong place; "
             f"build into a new folder. {' '.join(report.problems)}".strip().removesuffix(".")

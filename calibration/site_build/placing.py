@@ -80,9 +80,8 @@ def _known_scale(standing: Standing, placing: Placing) -> float | None:
         apart = f"{max(measured) / min(measured) - 1:.0%}"
         placing.problems.append(f"{standing.piece.name}: the distances disagree by {apart}; measure them again.")
         return None
-    if not measured:
-        return standing.piece.metres_per_unit
-    return scale if _is_possible(standing, scale := float(np.mean(measured)), placing.problems) else None
+    scale = float(np.mean(measured)) if measured else standing.piece.metres_per_unit
+    return scale if scale and _is_possible(standing, scale, placing.problems) else None
 
 
 def _measured_scales(standing: Standing, distances: Sequence[Distance], problems: list[str]) -> Iterator[float]:
@@ -103,7 +102,7 @@ def _is_possible(standing: Standing, scale: float, problems: list[str]) -> bool:
     if standing.carried and not POSSIBLE_HEIGHTS_M[0] < standing.carried * scale < POSSIBLE_HEIGHTS_M[1]:
         problems.append(
             f"{standing.piece.name}: at that scale the camera was {standing.carried * scale:.1f} m above the floor, "
-            "so it is not used; check the distance, or the plan's metres a pixel."
+            "so it is not used; check the distance, the units, or the plan's metres a pixel."
         )
         return False
     return True

@@ -1,5 +1,6 @@
 """A site's plans, pins and distances, with those that a build is given added to them."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,12 +25,12 @@ class Plans:
         folders = {name: path.parent for name, path in self.given.items()}
         return [read_plan(folders.get(entry.file, site_folder), entry) for entry in self.pinning.plans]
 
-    def keep(self, site_folder: Path, scales: Sequence[float | None]) -> None:
+    def keep(self, site_folder: Path, scales: Sequence[float | None], anchors: tuple[str, ...]) -> None:
         """Once the site is saved. A scale that was worked out is kept, so that later pins do not move the edits."""
         for name, path in self.given.items():
             replace_file(site_folder / name, path.read_bytes())
         entries = (PlanEntry(entry.file, scale) for entry, scale in zip(self.pinning.plans, scales, strict=True))
-        pinning = replace(self.pinning, plans=tuple(entries))
+        pinning = replace(self.pinning, plans=tuple(entries), anchors=anchors)
         if pinning != self.before:
             # The editor may have saved pins while the build ran.
             now = read_pinning(site_folder).pins
@@ -43,7 +44,7 @@ def gather_plans(site_folder: Path, sources: Sources, scales: Sequence[float], d
         raise InputError("two plans have the same file name; rename one")
     for name, path in given.items():
         there = site_folder / name
-        if name == FILE_NAME or (name not in entries and there.exists() and there.read_bytes() != path.read_bytes()):
+        if name == FILE_NAME or (there.exists() and there.read_bytes() != path.read_bytes()):
             raise InputError(f"the plan would replace {there}; rename the plan")
         entries.setdefault(name, PlanEntry(name))
     images = [name for name in given or entries if not name.lower().endswith(GEOJSON_SUFFIXES)]
@@ -63,4 +64,16 @@ def gather_plans(site_folder: Path, sources: Sources, scales: Sequence[float], d
             raise InputError(f"{path} does not say which plan its pins are on; give it with exactly one plan")
         pins |= {(pin.plan, pin.frame): pin for pin in navip.read_pins(path, meant[0])}
     measured = {frozenset((one.from_frame, one.to_frame)): one for one in (*before.distances, *distances)}
-    return Plans(before, Pinning(tuple(entries.values()), tuple(pins.values()), tuple(measured.values())), given)
+    films = tuple(map(_digest, of_kind(sources, Kind.VIDEO)))
+    if (before.pins or before.distances) and not set(before.films) <= set(films):
+        raise InputError(
+            f"the pins and distances in {site_folder / FILE_NAME} are of a video that has been changed or left out; "
+            "remove them in the editor, or build into a new folder"
+        )
+    pinning = Pinning(tuple(entries.values()), tuple(pins.values()), tuple(measured.values()), films)
+    return Plans(before, pinning, given)
+
+
+def _digest(video: Path) -> str:
+    with video.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,6 +1,7 @@
 """The folder beside a site in which a build keeps each finished step, so that it can be resumed."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -33,6 +34,8 @@ class Work:
         self.folder, self._used = work_folder(site_folder), set[Path]()
         if self.folder.exists() and not (self.folder / MARKER).exists() and any(self.folder.iterdir()):
             raise InputError(f"the build needs the folder {self.folder}, which holds other files; move it")
+        if not os.access(next(path for path in (self.folder, *self.folder.parents) if path.exists()), os.W_OK):
+            raise InputError(f"the build needs the folder {self.folder}, and may not write there; build elsewhere")
 
     def path(self, name: str) -> Path:
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -43,13 +43,15 @@ def add_to(commands: Any) -> None:
 def run_build(options: argparse.Namespace) -> None:
     from calibration.imports.pins import Distance
     from calibration.site_build.pipeline import Request, build
+    from calibration.site_build.work import work_folder
 
     distances = [Distance(first, second, _length(metres)) for first, second, metres in options.distance]
     scale = options.pins, distances, options.metres_per_pixel, options.metres_per_unit
     report = build(Request([*options.sources, *options.plan], *scale, options.name, options.update), options.output)
     verdict = "The build is not good enough yet:" if report.problems else GOOD_ENOUGH
     redo = (f"- {problem}" for problem in report.problems)
-    print(_text(_summary(options.output)), *report.notes, verdict, *redo, sep="\n", file=sys.stderr)
+    pictures = f"{work_folder(options.output)} holds pictures of whoever was there; do not hand it out."
+    print(_text(_summary(options.output)), pictures, *report.notes, verdict, *redo, sep="\n", file=sys.stderr)
 
 
 def _length(text: str) -> float:

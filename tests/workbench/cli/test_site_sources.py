@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import cv2
 import numpy as np
@@ -76,7 +77,25 @@ def test_a_video_has_no_scale_until_it_is_pinned_and_marks_then_keep_their_place
     before = {path: path.read_bytes() for path in site.iterdir() if path.is_file()}
     refused = handrail("site", "build", "-o", site, "--metres-per-pixel", 0.025)
     assert (refused.status, "would be in the wrong place" in refused.err) == (2, True)
+    (tmp_path / "site.work/report.json").unlink()
+    assert "wrong place" in handrail("site", "build", video, "-o", site, "--metres-per-pixel", 0.025).err
+    cv2.imwrite(str(tmp_path / "plan.png"), np.full((375, 450), 255, np.uint8))
+    assert "would replace" in handrail("site", "build", video, tmp_path / "plan.png", "-o", site).err
+    write_video(video, [colour for colour, _ in views()[::-1]])
+    assert "video that has been changed" in handrail("site", "build", video, "-o", site).err
     assert before == {path: path.read_bytes() for path in site.iterdir() if path.is_file()}
+
+
+def test_a_model_at_an_impossible_scale_or_in_a_new_frame_moves_no_mark(handrail, tmp_path):
+    model, site = write_model(tmp_path / "in", WALK[:20]), tmp_path / "site"
+    assert "m above the floor" in handrail("site", "build", model, "--metres-per-unit", 4, "-o", site).err
+    assert not load_site(site).floors
+    assert handrail("site", "build", model, "--metres-per-unit", 1, "-o", site).status == 0
+    with (site / "site.toml").open("a") as file:
+        file.write('\n[[drops]]\nfloor = "floor 1"\ncorners_m = [[1, 1], [2, 1], [2, 2]]\n')
+    shutil.rmtree(model)
+    write_model(model, rigid(np.eye(3), (0.8, 0.5, 0)) @ np.array(WALK[:20]))
+    assert "wrong place" in handrail("site", "build", "-o", site).err
 
 
 def test_a_colmap_model_locates_in_its_own_frame_and_units(handrail, tmp_path):
