@@ -116,7 +116,7 @@ TABLE: dict[str, Row] = {
     "at_stairs_down": Row(DROP, "Stairs down, {distance} ahead. Find the edge with your cane.", "drop centre", 10),
     "at_stairs_up": Row(TURN, "Stairs up, {distance} ahead.", "stairs_up centre", 10),
     "step_count": Row(TURN, "{count} steps to {floor}.", "", 15),
-    "at_lift": Row(TURN, "Lift, {distance} ahead. Check with your cane that it has come.", "arrived", 10),
+    "at_lift": Row(TURN, "Lift, {distance} ahead. Check with your cane that it is there.", "arrived", 10),
     "in_lift": Row(TURN, "Choose {floor}, and face the door.", "", 10),
     "on_floor": Row(TURN, "This is {floor}.", "", 10),
     "arrived": Row(TURN, "Arrived at {place}.", "arrived", 10),
