@@ -28,7 +28,7 @@ class Atlas:
         self._centres = np.ascontiguousarray(self.poses[:, :3, 3])
         self._viewpoints = np.hstack([self._centres / VIEWPOINT_M, self.poses[:, :3, 2] / VIEWPOINT_RAD])
         self._probes = probes(self.poses, points.in_camera_mm, points.starts)
-        self.landmarks_of = lru_cache(maxsize=64)(self._unpack)
+        self.landmarks_of = lru_cache(maxsize=32)(self._unpack)
 
     def view(self, keyframe: int) -> View:
         return View(

@@ -141,7 +141,7 @@ def answers(site: Path) -> Iterator[Measurement]:
         walk.wait(QUIET_S)
         yield _memory_of_hearing(walk, DIRECTIONS, "long talk in place of a command")
         walk.pick("Follow directions")
-        yield _memory_of_hearing(walk, LONG_DIRECTIONS, "the longest dictation")
+        yield _memory_of_hearing(walk, LONG_DIRECTIONS, "long dictation")
 
 
 def _memory_of_hearing(walk: LiveWalk, words: str, name: str) -> Measurement:
