@@ -28,9 +28,13 @@ class Terrain:
         self.floor = floor
         self._seen, self._mapped = np.zeros_like(floor.cells), floor.cells
         self.clearance_m = self._clearance(floor.cells)
-        self.as_mapped: Terrain = copy(self)  # without what is seen today
-        self.as_mapped.as_mapped = self.as_mapped
-        self.clearance_m = self.clearance_m.copy()
+        self._as_mapped: Terrain | None = None
+        self._as_mapped, self.clearance_m = copy(self), self.clearance_m.copy()
+
+    @property
+    def as_mapped(self) -> "Terrain":
+        """Without what is seen today."""
+        return self._as_mapped or self
 
     def forget(self) -> None:
         self._seen[:], self._mapped = Cell.UNKNOWN, self.floor.cells
