@@ -50,7 +50,7 @@ def lay_out_pieces(placing: Placing, plans: Sequence[Plan], scans: Sequence[Scan
         problems=(*placing.problems, *([] if placing.scaled else [NO_SCALE])),
         anchors=() if keeps_frame else _anchors(placing, plans),
     )
-    source_from_site = np.linalg.inv(first.similarities[0]) if keeps_frame else np.eye(4)
+    source_from_site = np.linalg.inv(first.similarities[0]).astype(float) if keeps_frame else np.eye(4)
     voxels = voxels_of(np.vstack([seen, scanned]))
     return Layout(shots, frames_total, source_from_site, voxels, floors, places, report, placing.scaled)
 

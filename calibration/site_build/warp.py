@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Points = NDArray[np.complex128]
+Points = NDArray[np.complexfloating]
 
 STIFFNESSES_M = (1e4, 20.0, 8.0, 3.0)  # how far a pin's pull reaches; the first leaves the path's shape as it is
 FEWEST_PINS = 5
@@ -55,7 +55,7 @@ def scale_between(sources: Points, targets: Points) -> float:
 
 def fit_warp(sources: Points, targets: Points) -> tuple[Warp, list[int]]:
     """The warp, and the pins that were left out of it because the rest agree much better without them."""
-    warp, pins, wrong = _stiffest(sources, targets), list(range(len(sources))), []
+    warp, pins, wrong = _stiffest(sources, targets), list(range(len(sources))), list[int]()
     while len(pins) >= FEWEST_PINS and len(wrong) < len(sources) // 4:
         fewer = [_stiffest(np.delete(warp.sources, n), np.delete(warp.targets, n)) for n in range(len(pins))]
         worst = int(np.argmin([one.error_m for one in fewer]))

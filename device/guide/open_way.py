@@ -38,4 +38,4 @@ class OpenWays:
         return (counted * np.minimum(room_m / ROOMY_M, 1)).sum(axis=0) * (ALONG_M[1] - ALONG_M[0])
 
     def _away_m(self, mask: np.ndarray) -> Array:
-        return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3) * self._live.cell_m
+        return np.asarray(cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3), float) * self._live.cell_m

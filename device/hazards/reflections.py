@@ -26,12 +26,12 @@ def on_islands(view: View, heights_m: NDArray[np.float32], pixels: NDArray[np.in
 
     A drop is joined to the floor's near edge, or to a wall. `heights_m` are above the floor, for each pixel.
     """
-    bridged = cv2.dilate((view.depth_m > 0).view(np.uint8), np.ones((2, 2), np.uint8))  # a stereo shadow is no moat
+    bridged = cv2.dilate((view.depth_m > 0).view(np.uint8), np.ones((2, 2), np.uint8)) > 0  # over a stereo shadow
     seams = _seams(view.depth_m, heights_m)
-    _, patches, boxes, _ = cv2.connectedComponentsWithStats(bridged & ~seams, connectivity=4)
+    _, patches, boxes, _ = cv2.connectedComponentsWithStats((bridged & ~seams).view(np.uint8), connectivity=4)
     shares = np.asarray(boxes)[:, [cv2.CC_STAT_HEIGHT, cv2.CC_STAT_WIDTH]] / view.depth_m.shape
     is_island = (shares.max(axis=1) < ISLAND_SHARE).take(np.asarray(patches, np.int32))
-    is_mainland = (bridged > 0) & ~seams & ~is_island & (heights_m < -CLEAR_M)
+    is_mainland = bridged & ~seams & ~is_island & (heights_m < -CLEAR_M)
     is_island |= seams & (cv2.dilate(is_mainland.view(np.uint8), np.ones((2 * SEAM_PIXELS + 3,) * 2, np.uint8)) == 0)
     return is_island.ravel()[pixels]
 

@@ -3,6 +3,7 @@
 import sys
 import zipfile
 from pathlib import Path
+from typing import Any
 
 from ai_edge_litert.tools import flatbuffer_utils
 
@@ -11,7 +12,7 @@ KEPT_OUTPUTS = (0, 1, 4)  # landmarks in the picture, presence, and landmarks in
 
 def pruned(content: bytes) -> bytearray:
     """Without the layers that only the other outputs need, which take half of the time."""
-    model = flatbuffer_utils.read_model_from_bytearray(bytearray(content))
+    model: Any = flatbuffer_utils.read_model_from_bytearray(bytearray(content))
     graph = model.subgraphs[0]
     graph.outputs = [graph.outputs[index] for index in KEPT_OUTPUTS]
     needed, kept = {*graph.outputs}, []

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
@@ -73,7 +74,7 @@ def _film(building: Building, poses: Array, path: Path, random: np.random.Genera
     video.release()
 
 
-def _plan(building: Building, low_m: float, high_m: float) -> Array:
+def _plan(building: Building, low_m: float, high_m: float) -> NDArray[np.uint8]:
     """Whatever lies between two heights, in black."""
     outline = building.layout.outline
     picture = np.full((round(outline.y1 / M_PER_PX), round(outline.x1 / M_PER_PX)), 255, np.uint8)
