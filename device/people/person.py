@@ -32,6 +32,7 @@ class Person:
     action: Action | None = None  # the last guess that was sure, and that the one before it agreed with
     action_ns: int = 0  # when that last held
     walked_at_m: float = math.inf  # the height of their hips when they last walked
+    was_up: bool = False  # they have been seen to stand, walk or sit
 
     @property
     def seen_ns(self) -> int:
@@ -68,6 +69,8 @@ class Person:
             guess, chance = likeliest_action(t_s, joints, is_anchored)
             if guess in OF_THE_HEAD and self.facing @ sighting.from_camera[:2] > 0:  # the nose is only guessed at
                 guess = "standing"
+            if guess == "falling" and not self.was_up:  # furniture that passes for a body lurches about
+                guess = "other"
             if guess == "walking" and chance > SURE:
                 walked_at_m = float(sighting.position[2])
             elif guess == "sitting" and sighting.position[2] > walked_at_m - SITTING_DROP_M:  # legs seen from above
@@ -75,7 +78,8 @@ class Person:
             is_sure, is_repeated = chance > SURE, guess == self.guess
             if guess == action or (is_sure or is_repeated if guess in ORDINARY else is_sure and is_repeated):
                 action, action_ns = guess, t_ns
-        return Person(self.number, course, times_ns, sightings, guess, action, action_ns, walked_at_m)
+        was_up = self.was_up or (action in ORDINARY and guess == action == self.guess)
+        return Person(self.number, course, times_ns, sightings, guess, action, action_ns, walked_at_m, was_up)
 
 
 def first_seen(number: int, t_ns: int, sighting: Sighting) -> Person:
