@@ -14,7 +14,7 @@ from device.cues.cue import Cue
 from device.cues.table import make_cue
 from device.geometry import Array, wrap_angle
 from device.grid import Grid
-from device.guide.open_way import OpenWays, faces_steps
+from device.guide.open_way import OpenWays, faces_an_obstacle, faces_steps
 from device.guide.pilot import Pilot
 from device.guide.wearer import STANDING_M_S, Wearer
 from firmware_bridge.readings import SECOND_NS
@@ -125,9 +125,12 @@ class Finding:
 
 
 def _invitation(wearer: Wearer, live: Grid | None, kind: str) -> Cue:
-    """Nobody who faces steps is asked to walk on."""
-    is_barred = live is not None and faces_steps(live, wearer.position, wearer.heading_rad)
-    return make_cue("lost_at_steps" if is_barred else kind, wearer.t_ns)
+    """Nobody who faces steps or an obstacle is asked to walk on."""
+    if live and faces_steps(live, wearer.position, wearer.heading_rad):
+        kind = "lost_at_steps"
+    elif live and faces_an_obstacle(live, wearer.position, wearer.heading_rad):
+        kind = "lost_at_obstacle"
+    return make_cue(kind, wearer.t_ns)
 
 
 def _most_open_rad(

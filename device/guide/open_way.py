@@ -5,6 +5,7 @@ import numpy as np
 
 from device.geometry import Array
 from device.grid import Cell, Grid
+from device.guide.room import FIRST_PACES_M, TOUCH_M
 from device.guide.route import strip
 from device.hazards.way import BLIND_M
 
@@ -17,6 +18,12 @@ SEEN_NEARBY_M = 0.35  # polish leaves gaps in the floor's readings
 def faces_steps(live: Grid, position: Array, heading_rad: float) -> bool:
     way = live.sample(live.cells, strip(position, heading_rad, FACED_M, 2 * STEPS_BERTH_M, live.cell_m))
     return bool((way > Cell.OBSTACLE).any())
+
+
+def faces_an_obstacle(live: Grid, position: Array, heading_rad: float) -> bool:
+    """So near that a warning would come too late for someone who sets off."""
+    way = live.sample(live.cells, strip(position, heading_rad, FIRST_PACES_M, 2 * TOUCH_M, live.cell_m))
+    return bool((way == Cell.OBSTACLE).any())
 
 
 class OpenWays:

@@ -13,7 +13,10 @@ from workbench.report.floors import Stay
 from workbench.report.record import WalkRecord
 from workbench.report.transcript import clock
 
-LOST = ("position_lost", "position_unknown", "lining_up", "blocked", "no_route", "hemmed_in", "door_shut", "detour")
+LOST = (
+    *("position_lost", "position_unknown", "lining_up", "lost_at_steps", "lost_at_obstacle"),
+    *("blocked", "no_route", "hemmed_in", "door_shut", "detour"),
+)
 ROUTINE = ("stop", "halt")
 ENDINGS = ("arrived", "cancelled", "destination")
 NEAR_NS = 30_000_000_000  # a wearer who is lost is put where they last were, or next are, within this time

@@ -244,13 +244,19 @@ def test_a_place_that_does_not_exist_is_never_swapped_for_another(site):
     assert [cue.kind for cue in Guide(None, Settings()).go_to(0, "kitchen")] == ["no_site"]
 
 
-@pytest.mark.parametrize("is_sure", [True, False])
-@pytest.mark.parametrize("cell", [Cell.DROP, Cell.STAIRS_UP])
-def test_nobody_who_faces_steps_is_asked_to_walk_on(cell, is_sure):
+@pytest.mark.parametrize(
+    ("cell", "first", "is_sure", "told"),
+    [
+        *((cell, 110, True, "blocked") for cell in (Cell.DROP, Cell.STAIRS_UP)),
+        *((cell, 110, False, "lost_at_steps") for cell in (Cell.DROP, Cell.STAIRS_UP)),
+        (Cell.OBSTACLE, 95, False, "lost_at_obstacle"),
+    ],
+)
+def test_nobody_who_faces_steps_or_an_obstacle_is_asked_to_walk_on(cell, first, is_sure, told):
     plan = Grid(np.zeros(2), 0.05, np.full((400, 100), Cell.OBSTACLE, np.uint8))
     plan.cells[10:390, 20:50] = Cell.FREE
     live = replace(plan, cells=plan.cells.copy())
-    live.cells[110:140, 20:50], live.cells[:60] = cell, Cell.OBSTACLE
+    live.cells[first:140, 20:50], live.cells[:60] = cell, Cell.OBSTACLE
     site = SimpleNamespace(floors=[Floor("ground", 0, plan)], places=[Place("end", "ground", 18, 1.75)], landings=())
     guide, kinds = Guide(site, Settings()), set()
     guide.go_to(0, "end")
@@ -260,5 +266,5 @@ def test_nobody_who_faces_steps_is_asked_to_walk_on(cell, is_sure):
         if tick % 20 == 1:
             guide.observe(live, motion)
         kinds |= {cue.kind for cue in guide.update(motion)}
-    assert ("blocked" if is_sure else "lost_at_steps") in kinds
+    assert told in kinds
     assert not kinds & LEADING_ON
