@@ -22,7 +22,7 @@ SEED = 2
 def trial(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trial")
     with contextlib.redirect_stdout(io.StringIO()) as out:
-        assert main(["simulate", "--building", str(SEED), "--wav", "--json", "-o", str(folder)]) == 0
+        assert main(["simulate", "--building", str(SEED), "--posed-survey", "--wav", "--json", "-o", str(folder)]) == 0
     return folder, json.loads(out.getvalue())
 
 

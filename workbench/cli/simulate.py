@@ -30,7 +30,7 @@ def add_to(commands: Any) -> None:
     parser.add_argument("--textures", type=Path, metavar="DIR", help="photographs for floors, brick and furniture")
     parser.add_argument("--fault", choices=FAULTS, default="", metavar="NAME", help=f"from midway: {', '.join(FAULTS)}")
     parser.add_argument("--no-hazard-alerts", action="store_true", help="guide by the site alone, for comparison")
-    parser.add_argument("--unposed-survey", action="store_true", help="map from a walk's readings alone; slower")
+    parser.add_argument("--posed-survey", action="store_true", help="give the survey its poses, for a quick test")
     parser.add_argument("--site", type=Path, help="skip the survey, and use this building's site from an earlier -o")
     parser.add_argument(
         "--jobs", type=int, default=os.cpu_count(), metavar="N", help="walks at once (default: a core each)"
@@ -50,7 +50,7 @@ def run(options: argparse.Namespace) -> None:
         site_folder = options.output / "site" if options.output else options.site or Path(scratch) / "site"
         conditions = Conditions(options.mount, not options.no_hazard_alerts, options.fault, options.people)
         world = options.building, options.textures
-        trial = Trial(*world, site_folder, options.output, conditions, options.floors, not options.unposed_survey)
+        trial = Trial(*world, site_folder, options.output, conditions, options.floors, options.posed_survey)
         prepare_site(trial, options.site)
         _walk_and_report(trial, options)
 
@@ -74,6 +74,7 @@ def _walk_and_report(trial: "Trial", options: argparse.Namespace) -> None:
     from workbench.report.page import write_report
     from workbench.report.sound import write_wav
     from workbench.report.transcript import transcript
+    from workbench.simulator.map_truth import MapTruth
     from workbench.simulator.scoring import figures
     from workbench.simulator.telling import headline, record_of
     from workbench.simulator.trial import run_walks
@@ -86,7 +87,8 @@ def _walk_and_report(trial: "Trial", options: argparse.Namespace) -> None:
         tqdm.write(headline(walk), sys.stderr)
         if voice:
             write_wav(options.output / f"walk-{walk.number}.wav", walk.cues, walk.duration_ns, voice)
-    found = figures(walks, options.fault)
+    truth = MapTruth.beside(trial.site_folder)
+    found = figures(walks, options.fault) | {"map_error_rms_m": round(truth.error_rms_m, 4) if truth else None}
     measured = {name: value for name, value in found.items() if value is not None}
     if options.output:
         records = [record_of(walk, options.fault) for walk in walks]

@@ -18,12 +18,13 @@ from device.site.model import Floor, Landing
 from firmware_bridge.readings import SECOND_NS
 from workbench.simulator.building import Building
 from workbench.simulator.camera import Camera
-from workbench.simulator.core import RISERS, STOREY_M, WAIT_M, Core, Stairs
+from workbench.simulator.core import RISERS, STOREY_M, WAIT_M, Core, Point, Stairs
 from workbench.simulator.layout import Corridor, Room
+from workbench.simulator.map_truth import MapTruth
 from workbench.simulator.renderer import Renderer
 from workbench.simulator.textures import Picture
 
-STEP_M = 0.6
+STEP_M, HELD_M = 0.6, 1.45
 GLANCES_RAD = np.radians([0, 40, 0, -40])
 POSE_ERROR_M, POSE_ERROR_RAD = 0.01, math.radians(0.15)
 PAN_RAD_S = 0.5
@@ -48,17 +49,24 @@ def write_survey(building: Building, photographs: list[Picture], folder: Path) -
         csv.writer(file).writerows([("name", "x", "y", "z"), *places])
 
 
-def landings(building: Building, floors: Sequence[Floor]) -> tuple[Landing, ...]:
-    """What the technician adds to the site by hand."""
+def landings(building: Building, floors: Sequence[Floor], truth: MapTruth | None = None) -> tuple[Landing, ...]:
+    """What the technician adds by hand, where the site's own plan shows the stairs and the lift."""
     if not (core := building.core):
         return ()
-    (x, y), down = core.stairs.first_step_up, core.stairs.first_step_down
-    marked = [
-        Landing("the stairs", "stairs", floor.name, (x, y + WAIT_M), (x, y), 2 * RISERS, down_m=down)
-        for floor in floors
-    ]
+
+    def shown(point: Point, floor: Floor) -> Point:
+        spot = np.array([*point, floor.height_m + HELD_M])
+        x_m, y_m, _ = (spot + (truth.offset_m(spot) if truth else 0)).round(3).tolist()
+        return x_m, y_m
+
+    (x, y), down, marked = core.stairs.first_step_up, core.stairs.first_step_down, []
+    for floor in floors:
+        ends = shown((x, y + WAIT_M), floor), shown((x, y), floor)
+        marked.append(Landing("the stairs", "stairs", floor.name, *ends, 2 * RISERS, down_m=shown(down, floor)))
     if lift := core.lift:
-        marked += [Landing("the lift", "lift", floor.name, lift.inside(-WAIT_M), lift.door) for floor in floors]
+        for floor in floors:
+            ends = shown(lift.inside(-WAIT_M), floor), shown(lift.door, floor)
+            marked.append(Landing("the lift", "lift", floor.name, *ends))
     return tuple(marked)
 
 
@@ -95,7 +103,7 @@ def write_sequence(folder: Path, camera: Camera, poses: list[Transform], rng: np
 
 def held(stand: Stand, ground_m: float, rng: np.random.Generator) -> Transform:
     angles = rng.normal([stand[2], math.radians(14), 0], np.radians([3, 4, 1.5]))
-    position = rng.normal([stand[0], stand[1], ground_m + 1.45], 0.03)
+    position = rng.normal([stand[0], stand[1], ground_m + HELD_M], 0.03)
     return rigid(Rotation.from_euler("ZYX", angles).as_matrix() @ BODY_FROM_OPTICAL, position)
 
 

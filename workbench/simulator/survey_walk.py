@@ -1,8 +1,8 @@
 """A technician's survey walk, written as the log that a device would record: noisy readings and names, and no poses."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from tqdm import tqdm
@@ -14,7 +14,7 @@ from calibration.sequence import Shot
 from calibration.site_build.build import Walks, lay_out_walks
 from calibration.site_build.geometry import poses_of
 from calibration.visual.build import build_visual_map
-from device.geometry import Transform, about_z, apply, rigid, yaw_of
+from device.geometry import Array, Transform, about_z, apply, invert, rigid, yaw_of
 from device.log.header import LogHeader
 from device.log.writer import LogWriter
 from device.site.model import Site
@@ -24,6 +24,7 @@ from workbench.simulator.body import Body
 from workbench.simulator.building import Building
 from workbench.simulator.camera import Camera
 from workbench.simulator.imu import Imus
+from workbench.simulator.map_truth import MapTruth
 from workbench.simulator.renderer import Renderer
 from workbench.simulator.rig import DROPPED_FRAME_SHARE, SHUTTER_GAP_NS
 from workbench.simulator.survey_walk_route import Spot, stances, ways_of
@@ -37,18 +38,20 @@ STAMP_SIGMA_NS = 1_000_000
 Truth = Mapping[int, Transform]  # the camera's pose in the building, by each frame's stamp
 
 
-def surveyed_site(building: Building, photographs: list[Picture], name: str) -> Site:
-    """Mapped from the readings alone, then moved as a whole into the building's frame so that walks can be scored."""
-    with TemporaryDirectory() as scratch:
-        truth = write_survey_walk(building, photographs, log := Path(scratch, "survey.mcap"))
-        mapped = map_walks([log], Path(scratch, "work"))
-        (shots,) = mapped.walks
-        fit, _ = laid_on_truth(shots, [truth[shot.t_ns] for shot in shots])
-        middle = poses_of(shots)[:, :3, 3].mean(axis=0)
-        # The map's own sense of up is kept.
-        move = rigid(turn := about_z(yaw_of(fit)), apply(fit, middle) - turn @ middle)
-        layout = lay_out_walks(Walks([moved_shots(shots, move)], moved_marks(mapped.marks, move), mapped.frames_total))
-        return layout.site(name, build_visual_map(layout.shots))
+def mapped_site(log: Path, truth: Truth, work: Path, name: str) -> tuple[Site, MapTruth]:
+    """From the log alone. The finished poses are moved as a whole into the building's frame, which alters no shape."""
+    mapped = map_walks([log], work)
+    for fault in mapped.faults:
+        tqdm.write(f"The simulated survey: {fault.removeprefix(f'{log}: ')}", sys.stderr)
+    (shots,) = mapped.walks
+    true_poses = np.array([truth[shot.t_ns] for shot in shots])
+    fit, _ = laid_on_truth(shots, true_poses)
+    middle = poses_of(shots)[:, :3, 3].mean(axis=0)
+    # The map's own sense of up is kept.
+    move = rigid(turn := about_z(yaw_of(fit)), apply(fit, middle) - turn @ middle)
+    layout = lay_out_walks(Walks([moved_shots(shots, move)], moved_marks(mapped.marks, move), mapped.frames_total))
+    true_m = apply(invert(layout.source_from_site), true_poses[:, :3, 3])
+    return layout.site(name, build_visual_map(layout.shots)), MapTruth(true_m, poses_of(layout.shots)[:, :3, 3])
 
 
 def write_survey_walk(
@@ -81,7 +84,7 @@ def write_survey_walk(
     return truth
 
 
-def laid_on_truth(shots: Sequence[Shot], true_poses: Sequence[Transform]) -> tuple[Transform, float]:
+def laid_on_truth(shots: Sequence[Shot], true_poses: Sequence[Transform] | Array) -> tuple[Transform, float]:
     """`building_from_map`, which is the best rigid fit, and the RMS error in metres that it leaves."""
     ours, theirs = poses_of(shots)[:, :3, 3], np.array(true_poses)[:, :3, 3]
     move = fitted(ours, theirs)

@@ -18,10 +18,11 @@ from device.site.store import check_destination, load_site, save_site
 from firmware_bridge.errors import InputError
 from firmware_bridge.readings import Reading
 from workbench.simulator.building import Building, make_building
+from workbench.simulator.map_truth import MapTruth
 from workbench.simulator.outcome import Moment, Outcome
 from workbench.simulator.storeys import stacked
 from workbench.simulator.survey import landings, write_survey
-from workbench.simulator.survey_walk import surveyed_site
+from workbench.simulator.survey_walk import mapped_site, write_survey_walk
 from workbench.simulator.textures import Picture, read_photographs
 from workbench.simulator.walk import Conditions, Walk
 
@@ -36,7 +37,7 @@ class Trial:
     log_folder: Path | None
     conditions: Conditions
     floors: int = 1
-    is_survey_posed: bool = True  # or else it is mapped from a walk's readings alone
+    is_survey_posed: bool = False  # quicker than mapping a walk from its readings alone
 
     @property
     def site_name(self) -> str:
@@ -51,6 +52,8 @@ def prepare_site(trial: Trial, surveyed: Path | None) -> None:
         raise InputError(
             f"{surveyed} is '{name}', not '{trial.site_name}'; give its --building, --floors and --textures"
         )
+    if surveyed:
+        MapTruth.beside(surveyed)
     if surveyed and surveyed.resolve() == trial.site_folder.resolve():
         return
     if trial.log_folder:
@@ -74,13 +77,16 @@ def _clear_earlier_trial(folder: Path) -> None:
 
 def survey_site(trial: Trial) -> None:
     building, photographs = _world(trial.seed, trial.floors, trial.textures)
-    if trial.is_survey_posed:
-        with tempfile.TemporaryDirectory() as survey:
-            write_survey(building, photographs, Path(survey))
-            site = build_site([Path(survey)], trial.site_name)
-    else:
-        site = surveyed_site(building, photographs, trial.site_name)
-    save_site(replace(site, landings=landings(building, site.floors)), trial.site_folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        if trial.is_survey_posed:
+            write_survey(building, photographs, Path(scratch))
+            site, truth = build_site([Path(scratch)], trial.site_name), None
+        else:
+            true_poses = write_survey_walk(building, photographs, log := Path(scratch, "survey.mcap"))
+            site, truth = mapped_site(log, true_poses, Path(scratch, "work"), trial.site_name)
+    save_site(replace(site, landings=landings(building, site.floors, truth)), trial.site_folder)
+    if truth:
+        truth.save(trial.site_folder)
 
 
 def run_walks(trial: Trial, count: int, jobs: int) -> Iterator[Outcome]:
@@ -112,17 +118,20 @@ def _walk_in_worker(trial: Trial, number: int) -> Outcome:
 
 def _walk(trial: Trial, site: Site, number: int) -> Outcome:
     walk = Walk(*_world(trial.seed, trial.floors, trial.textures), site, number, trial.conditions)
+    truth = MapTruth.beside(trial.site_folder)
     if trial.log_folder is None:
-        return walk.run(lambda _: None)
-    path = trial.log_folder / f"walk-{number}.mcap"
-    with LogWriter(path, LogHeader(walk.settings, site_beside(path, trial.site_folder), simulated=True)) as log:
-        return walk.run(partial(_record, log))
+        outcome = walk.run(lambda _: None)
+    else:
+        path = trial.log_folder / f"walk-{number}.mcap"
+        with LogWriter(path, LogHeader(walk.settings, site_beside(path, trial.site_folder), simulated=True)) as log:
+            outcome = walk.run(partial(_record, log, truth))
+    return truth.scored(outcome) if truth else outcome
 
 
-def _record(log: LogWriter, item: Reading | Cue | Moment) -> None:
+def _record(log: LogWriter, truth: MapTruth | None, item: Reading | Cue | Moment) -> None:
     if not isinstance(item, Moment):
         log.write(item)
         return
-    log.write_pose("truth", item.t_ns, item.site_from_camera)
+    log.write_pose("truth", item.t_ns, (truth.on_map(item) if truth else item).site_from_camera)
     if item.estimate:
         log.write_pose("estimate", item.t_ns, item.estimate.site_from_camera)
