@@ -52,7 +52,7 @@ QUIET_S = 1.0  # between faults, for the last words of the one before
 
 def measure(data: Path) -> list[Measurement]:
     with TemporaryDirectory() as folder:
-        survey_site(Trial(BUILDING, None, site := Path(folder) / "site", None, Conditions()))
+        survey_site(Trial(BUILDING, None, site := Path(folder) / "site", None, Conditions(), is_survey_posed=True))
         return [*under_load(site, float(os.environ.get("SOAK_MINUTES", "2"))), *answers(site), *faults(site)]
 
 

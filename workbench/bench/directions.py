@@ -51,7 +51,7 @@ def measured(sites: dict[int, Site], cache: Path) -> Iterator[Measurement]:
 
 
 def _surveyed(seed: int, folder: Path) -> Site:
-    survey_site(Trial(seed, None, folder, None, Conditions()))
+    survey_site(Trial(seed, None, folder, None, Conditions(), is_survey_posed=True))
     return load_site(folder)
 
 

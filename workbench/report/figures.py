@@ -12,6 +12,7 @@ LABELS = {
     "position_error_median_m": "Position error, median",
     "position_error_p95_m": "Position error, 95th percentile",
     "position_error_max_m": "Position error, worst",
+    "map_error_rms_m": "Map against the building, RMS",
     "first_fix_median_s": "Until the position was sure, median",
     "quick_fix_share": "Starts that were sure within 2 s",
     "misplaced_turns": "Turns given from over 1 m wrong",
