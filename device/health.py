@@ -124,11 +124,14 @@ class Health:
                 or now_ns - self._proved_ns.get(f, now_ns) > PATIENCE_NS.get(f, QUIET_NS) + rank * 10_000_000
             )
             fault, (told, last_ns) = next(overdue, None), self._faults.get(part, ("", 0))
+            is_over = now_ns - last_ns > RECOVERED_NS
+            if fault == "dark" and told not in ("", "dark") and not is_over:
+                continue  # colour comes less often than depth, so a camera that sees again is dark for a moment
             if fault:
-                if not told or (told == "dark" and fault != told):
+                if not told or (fault != told and "dark" in (fault, told)):
                     cues.append(make_cue(told := fault, now_ns))
-                self._faults[part] = (fault if fault == "dark" else told, now_ns)
-            elif told and now_ns - last_ns > RECOVERED_NS:
+                self._faults[part] = (told, now_ns)
+            elif told and is_over:
                 del self._faults[part]
                 cues.append(make_cue("recovered", now_ns, part=part))
         return cues
