@@ -30,6 +30,8 @@ class Verdict:
 def check_up(state: State, bus: Bus | None = None) -> Iterator[Verdict]:
     yield (settings := _judged("settings", lambda: f"worn on the {state.config().wearer.mount}"))
     config = state.config() if settings.ok else Config()
+    if not config.wearer.hazard_alerts:
+        yield Verdict("warnings", False, f"they are off; remove hazard_alerts from {state.settings}")
     if config.recording.survey:
         yield Verdict("site", True, "none is used in survey mode, which does not guide")
     if not (folders := state.site_folders(config)) and not config.recording.survey:
@@ -58,6 +60,8 @@ def _judged(part: str, check: Callable[[], str]) -> Verdict:
 
 def _site(folder: Path) -> str:
     site = load_site(folder)
+    if site.room_head:
+        return f"{site.name}, which names rooms and does not guide"
     if not (site.floors and site.places):
         raise InputError(f"{folder} has no places on a floor, so it cannot guide; add them to its site.toml")
     return f"{site.name}, with {len(site.places)} places"

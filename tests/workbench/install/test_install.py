@@ -3,10 +3,15 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from device.daemon.config import STANDARD_STATE, Config, State
 from device.daemon.main import POWER_OFF_STATUS
+from device.locate.visual_map import Regressor
+from device.rooms.head import RoomHead
+from device.site.model import Site, Voxels
+from device.site.store import save_site
 from workbench.install import system
 from workbench.install.checkup import check_up
 from workbench.virtual_hardware.bus import VirtualBus
@@ -90,3 +95,19 @@ def test_the_doctor_reads_the_parts_that_are_there(tmp_path):
     found = {verdict.part: verdict.text for verdict in check_up(State(tmp_path), bus)}
     assert found["battery"].startswith("42%")
     assert found["vibration"].startswith("the right motor does not turn")
+
+
+def test_the_doctor_refuses_a_device_whose_warnings_are_off(tmp_path):
+    State(tmp_path).settings.write_text(f"{ABSENT}[wearer]\nhazard_alerts = false\n")
+    verdict = next(verdict for verdict in check_up(State(tmp_path)) if verdict.part == "warnings")
+    assert not verdict.ok
+    assert "hazard_alerts" in verdict.text
+
+
+def test_the_doctor_accepts_a_site_that_only_names_rooms(tmp_path):
+    regressor = Regressor(np.zeros((1, 1), np.float32), np.zeros((2, 1), np.int8), np.ones(2, np.float32))
+    head, nothing = RoomHead(("hall",), np.arange(2), regressor, 0.2), Voxels(1.0, np.empty((0, 3), np.int32))
+    save_site(Site("Home", (), (), nothing, None, np.eye(4), 2, 2, room_head=head), State(tmp_path).sites / "home")
+    verdict = next(verdict for verdict in check_up(State(tmp_path)) if verdict.part == "site")
+    assert verdict.ok
+    assert "does not guide" in verdict.text
