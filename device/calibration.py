@@ -1,6 +1,5 @@
 """The calibration file in a device's state folder."""
 
-import os
 import zlib
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import msgspec
 from device.settings import Settings
 from firmware_bridge.calibrated import Calibration
 from firmware_bridge.errors import InputError
+from firmware_bridge.files import replace_file
 from firmware_bridge.hardware import Hardware
 
 FILE_NAME = "calibration.json"
@@ -50,13 +50,9 @@ def load_calibration(state: Path, hardware: Hardware) -> Calibration:
 
 
 def save_calibration(state: Path, calibration: Calibration) -> None:
-    """A power cut leaves either the old file or the new one."""
     content = msgspec.json.encode(calibration)
-    with (unfinished := state / f"{FILE_NAME}.new").open("wb") as file:
-        file.write(msgspec.json.format(msgspec.json.encode(_File(FORMAT, _checksum(content), msgspec.Raw(content)))))
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(state / FILE_NAME)
+    file = _File(FORMAT, _checksum(content), msgspec.Raw(content))
+    replace_file(state / FILE_NAME, msgspec.json.format(msgspec.json.encode(file)))
 
 
 def fitted(settings: Settings, calibration: Calibration) -> Settings:

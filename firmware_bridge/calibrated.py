@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import cv2
 import msgspec
 import numpy as np
 
 from firmware_bridge.camera import Intrinsics
-from firmware_bridge.i2c.motors import MOTORS, Pulse
+from firmware_bridge.i2c.motors import MOTORS, Pulse, Side
 from firmware_bridge.readings import BodyImu, CameraFrame, FootImu, ImuSamples, Trouble
 
 FAULT = "calibration_unusable"
@@ -19,7 +19,6 @@ SAME_OPTICS_PX = 0.05
 
 Triple = tuple[float, float, float]
 Scale = Annotated[float, msgspec.Meta(ge=0.8, le=1.2)]
-Side = Literal["left", "centre", "right"]
 
 
 class _Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

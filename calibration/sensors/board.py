@@ -60,9 +60,8 @@ def find_board(frame: CameraFrame) -> View | None:
 
 def rays_of(view: View, optics: Intrinsics) -> Array:
     """Where each corner is at a depth of 1, without the depth."""
-    return np.asarray(cv2.undistortPoints(view.pixels[:, None], optics.matrix, np.array(optics.distortion)), float)[
-        :, 0
-    ]
+    rays = cv2.undistortPoints(view.pixels[:, None], optics.matrix, np.array(optics.distortion))
+    return np.asarray(rays, float)[:, 0]
 
 
 def pose_of(ids: NDArray[np.int32], rays: Array) -> tuple[Array, Array, float]:

@@ -1,11 +1,12 @@
 """A copy of a Piper voice with its weights at half precision. Each is widened only while it is in use."""
 
-import os
 from pathlib import Path
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
+
+from firmware_bridge.files import replace_file
 
 LEAST_SIZE = 1000  # smaller tensors are biases and constants, which keep their precision
 
@@ -23,8 +24,4 @@ def write_compact(model: Path, compact: Path) -> None:
     nodes = [*widenings, *voice.graph.node]
     voice.graph.ClearField("node")
     voice.graph.node.extend(nodes)
-    with (unfinished := compact.with_suffix(f".{os.getpid()}.part")).open("wb") as file:
-        file.write(voice.SerializeToString())
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(compact)
+    replace_file(compact, voice.SerializeToString())

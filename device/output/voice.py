@@ -42,7 +42,7 @@ class Voice:
     def __init__(self, folder: Path | None = None, cache: Path | None = None) -> None:
         folder = folder or voice_folder()
         if (model := _model_in(folder)) is None:
-            raise InputError(f"{folder} holds no voice; run `make demo`, or add a Piper voice's .onnx and .onnx.json")
+            raise InputError(f"{folder} holds no voice; run `make setup`, or add a Piper voice's .onnx and .onnx.json")
         self._model, self._cache, self._piper = model, cache, None
         try:
             self._config = json.loads(Path(f"{model}.json").read_bytes())

@@ -11,13 +11,14 @@ sheets of its family say, so a channel is chosen in a transfer of its own.
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Protocol
+from typing import Literal, Protocol, get_args
 
 from firmware_bridge.driver import HardwareError, Wait, uninterrupted
 from firmware_bridge.hardware import Hardware
 from firmware_bridge.i2c.bus import Bus, Chip, I2cDriver
 
-MOTORS = ("left", "centre", "right")
+Side = Literal["left", "centre", "right"]
+MOTORS: tuple[Side, ...] = get_args(Side)
 MULTIPLEXER, ADDRESS = 0x70, 0x5A
 STATUS, MODE, GO, RATED_VOLTAGE, OD_CLAMP, FEEDBACK, CONTROL3 = 0x00, 0x01, 0x0C, 0x16, 0x17, 0x1A, 0x1D
 INTERNAL_TRIGGER, DIAGNOSTICS = 0, 6

@@ -3,13 +3,13 @@
 import argparse
 import json
 import math
-import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from firmware_bridge.errors import InputError
+from workbench.cli.arguments import note
 
 if TYPE_CHECKING:
     from workbench.hazards.sources import Finding
@@ -68,7 +68,7 @@ def run(options: argparse.Namespace) -> None:
     elif options.intrinsics or options.pitch is not None or options.depth_scale:
         raise InputError("--intrinsics, --depth-scale and --pitch are for one image; a sequence has its own camera.txt")
     else:
-        findings = sources.in_sequence(detector, options.source, options.up)
+        findings = sources.in_sequence(detector, options.source, options.up, note)
     for number, finding in enumerate(findings):
         if options.draw:
             path = options.draw if one_image else options.draw / f"hazards-{number:06}.png"
@@ -77,7 +77,7 @@ def run(options: argparse.Namespace) -> None:
         print(_json(finding) if options.json else f"{finding.t_s:.2f} s: " * (not one_image) + finding.summary)
     if detector.camera_above_floor_m is None:
         remedy = "give --camera-height" + (" and --pitch" if one_image else ", or check --up")
-        print(f"handrail: no floor was seen, so drops and low things were not looked for; {remedy}", file=sys.stderr)
+        note(f"no floor was seen, so drops and low things were not looked for; {remedy}")
 
 
 def _json(finding: "Finding") -> str:

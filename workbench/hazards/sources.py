@@ -1,7 +1,6 @@
 """The detector, run over a posed sequence or over one depth image."""
 
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,21 +45,22 @@ class Finding:
         return "; ".join(self.phrases)
 
 
-def in_sequence(detector: HazardDetector, folder: Path, up_axis: str) -> Iterator[Finding]:
+def in_sequence(
+    detector: HazardDetector, folder: Path, up_axis: str, note: Callable[[str], object]
+) -> Iterator[Finding]:
     shots, travel = read_sequence(folder), Travel()
     usable = sum(shot.depth_path is not None and shot.world_from_camera is not None for shot in shots)
     if not usable:
         raise InputError(f"{folder} has no depth image with a pose; it needs depth.txt and groundtruth.txt")
     if usable < len(shots):
-        print(f"handrail: skipping {len(shots) - usable} frames that lack depth or a pose", file=sys.stderr)
+        note(f"skipping {len(shots) - usable} frames that lack depth or a pose")
     up = np.eye(3)["xyz".index(up_axis[-1])] * (-1 if up_axis.startswith("-") else 1)
     upright = rigid(Rotation.align_vectors([0, 0, 1], up)[0].as_matrix())
     # With the wrong axis up, a wall passes for the floor and nothing else looks amiss.
     top = -np.mean([shot.world_from_camera[:3, 1] for shot in shots if shot.world_from_camera is not None], axis=0)
     if top @ up < 0.5 * np.abs(top).max():
         axis = "-" * bool(top[np.abs(top).argmax()] < 0) + "xyz"[np.abs(top).argmax()]
-        doubt = f"the images' tops point along {axis}, not {up_axis}; unless the camera is on its side, add --up={axis}"
-        print(f"handrail: {doubt}", file=sys.stderr)
+        note(f"the images' tops point along {axis}, not {up_axis}; unless the camera is on its side, add --up={axis}")
     for shot in shots:
         if shot.world_from_camera is not None and (depth := shot.depth()):
             pose = upright @ shot.world_from_camera

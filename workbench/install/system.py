@@ -11,6 +11,7 @@ import sys
 from pathlib import Path
 
 from firmware_bridge.errors import InputError
+from firmware_bridge.files import replace_file
 
 SOURCE = Path(__file__).resolve().parents[2]
 USER, UNIT = "handrail", "handraild.service"
@@ -133,11 +134,7 @@ def _fill(slot: Path, python: str) -> None:
 
 def _write(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with (unfinished := path.with_name(f"{path.name}.new")).open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
+    replace_file(path, content)
 
 
 def _link(path: Path, target: Path) -> None:

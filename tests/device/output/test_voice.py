@@ -5,7 +5,7 @@ from piper import SynthesisConfig
 from device.output.voice import Voice, fetch_voice, voice_folder
 from firmware_bridge.errors import InputError
 
-needs_voice = pytest.mark.skipif(not any(voice_folder().glob("*.onnx")), reason="no voice: `make demo` fetches it")
+needs_voice = pytest.mark.skipif(not any(voice_folder().glob("*.onnx")), reason="no voice: `make setup` fetches it")
 
 
 @needs_voice
