@@ -3,7 +3,8 @@
 The dialogue's errands are not run: a log holds their reports.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from device.cues.cue import Cue
 from device.dialogue.messages import Errand, Report
@@ -21,14 +22,17 @@ TRACKING_DELAY_NS = 200_000_000
 SEARCH_DELAY_NS = 400_000_000
 PEOPLE_DELAY_NS = 200_000_000
 
+Asked = TypeVar("Asked")
+Answer = TypeVar("Answer")
+
 
 class InlineRunner:
     def __init__(self, site: Site | None, settings: Settings, saved_places: Iterable[Place] = ()) -> None:
         self.engine = Engine(site, settings, saved_places)
         self._locator = camera_stage(site) if site else None
-        self._pending: tuple[int, FixResult] | None = None
+        self._pending: tuple[int, Callable[[], FixResult]] | None = None
         self._spotter = Spotter()
-        self._seen: PeopleSeen | None = None
+        self._seen: tuple[int, Callable[[], PeopleSeen]] | None = None
         self._is_from_device = False
 
     @property
@@ -39,18 +43,18 @@ class InlineRunner:
         outputs = []
         self._is_from_device |= isinstance(reading, SwitchedOn)
         if self._pending and self._is_due(reading, self._pending[0]):
-            outputs, self._pending = self._step(self._pending[1]), None
-        if self._seen and isinstance(reading, Tick) and reading.t_ns >= self._seen.t_ns + PEOPLE_DELAY_NS:
-            outputs, self._seen = outputs + self.engine.step(self._seen), None
+            outputs, self._pending = self._step(self._pending[1]()), None
+        if self._seen and isinstance(reading, Tick) and reading.t_ns >= self._seen[0]:
+            outputs, self._seen = outputs + self._step(self._seen[1]()), None
         cues = []
         for output in outputs + self._step(reading):
             if isinstance(output, Cue):
                 cues.append(output)
             elif isinstance(output, PeopleRequest):
-                self._seen = self._spotter.spot(output)
+                self._seen = (output.frame.t_ns + PEOPLE_DELAY_NS, self._begin(self._spotter.spot, output))
             elif self._locator and isinstance(output, FixRequest):
                 delay_ns = SEARCH_DELAY_NS if output.search else TRACKING_DELAY_NS
-                self._pending = (output.frame.t_ns + delay_ns, self._locate(output))
+                self._pending = (output.frame.t_ns + delay_ns, self._begin(self._locator.locate, output))
         return cues
 
     def _step(
@@ -58,9 +62,10 @@ class InlineRunner:
     ) -> list[Cue | FixRequest | PeopleRequest | Errand]:
         return self.engine.step(message)
 
-    def _locate(self, request: FixRequest) -> FixResult:
-        assert self._locator
-        return self._locator.locate(request)
+    def _begin(self, stage: Callable[[Asked], Answer], request: Asked) -> Callable[[], Answer]:
+        """Gives what fetches the answer once it is due, so that replay can work it out on another core meanwhile."""
+        answer = stage(request)
+        return lambda: answer
 
     def _is_due(self, reading: Reading | Report, modelled_ns: int) -> bool:
         """A device's log says when each fix really came."""
