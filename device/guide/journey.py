@@ -17,6 +17,7 @@ from device.guide.room import grazes
 from device.guide.route import Route, bearing, towards
 from device.guide.steering import straight_on
 from device.guide.terrain import Terrain
+from device.guide.vantage import way_to_vantage
 from device.guide.wearer import STANDING_M_S, Wearer
 from device.site.model import Place
 from firmware_bridge.readings import SECOND_NS
@@ -45,6 +46,7 @@ class Journey:
         self._planned_ns, self._planned_halt = 0, -1
         self._planned_left_m = self._planned_room_m = np.empty(0)  # the clearance along the route, from the goal back
         self._left_m = math.inf
+        self._beyond_m = 0.0  # from the route's end to the goal, while it leads only to a closer look
         self._shut_door: Array | None = None
         self._no_way_since_ns: int | None = None
         self._is_waiting = self._has_doubted = False
@@ -64,11 +66,11 @@ class Journey:
             return cues
         is_standing = pilot.is_ready(wearer) or pilot.is_turning_on_the_spot
         end = self.route.waypoints[-1] if self.route else self._goal
-        if is_standing and not self._via and math.dist(wearer.position, end) < ARRIVED_M:
+        if is_standing and not (self._via or self._beyond_m) and math.dist(wearer.position, end) < ARRIVED_M:
             return self._arrive(wearer)
         if self.route is None:
             return pilot.settle(wearer)
-        self._left_m = self.route.corners(wearer.position)[-1].distance_m
+        self._left_m = self.route.corners(wearer.position)[-1].distance_m + self._beyond_m
         cues = pilot.follow(wearer, self.route, self.terrain)
         return cues or self._narration.update(wearer, self.route, is_the_last=not self._via)
 
@@ -114,7 +116,7 @@ class Journey:
         """The walker has left the route, or something now stands close to the next few metres of it."""
         if self._pilot.phase in (Phase.STOPPING, Phase.TURNING):
             return False
-        if abs(route.left_of_leg_m(wearer.position)) > OFF_ROUTE_M:
+        if self._beyond_m or abs(route.left_of_leg_m(wearer.position)) > OFF_ROUTE_M:
             return True
         soon = route.points(wearer.position, WATCHED_M)
         then = np.interp(self._left_m - WATCHED_M, self._planned_left_m, self._planned_room_m)
@@ -126,7 +128,9 @@ class Journey:
             course = straight_on(wearer, wearer.speed_m_s * pilot.habits.reaction_s + 0.05)
             start = start if grazes(course, terrain, SQUEEZE_M) else course[-1]
         self.route, self._planned_ns, self._planned_halt = plan_route(terrain, start, self._goal), now_ns, pilot.halts
-        self._shut_door = None
+        self._shut_door, self._beyond_m = None, 0.0
+        if self.route is None or self.route.corners(start)[-1].distance_m >= self._left_m + DETOUR_M:
+            self._look_closer(start)
         if self.route is None and self._via:
             self._via.clear()  # the destination may have another way to it
             self._left_m = math.inf
@@ -138,7 +142,7 @@ class Journey:
             self.route = mapped and self._up_to_shut_door(start, mapped)
             if self.route is None:
                 return pilot.stop_if_moving(now_ns) or self._no_way(wearer, is_mapped=mapped is not None)
-        left_m = self.route.corners(start)[-1].distance_m
+        left_m = self.route.corners(start)[-1].distance_m + self._beyond_m
         is_detour = left_m >= self._left_m + DETOUR_M
         if is_detour and not self._has_waited(now_ns):
             self.route = None
@@ -147,6 +151,12 @@ class Journey:
         self._planned_left_m = np.arange(0, self._left_m + 0.05, 0.05)
         self._planned_room_m = terrain.clearance_at(self.route.points(start, self._left_m - self._planned_left_m))
         return pilot.stop_if_moving(now_ns) + pilot.say(make_cue("detour", now_ns)) if is_detour else []
+
+    def _look_closer(self, start: Array) -> None:
+        mapped = plan_route(self.terrain.as_mapped, start, self._goal)
+        if mapped and (route := way_to_vantage(self.terrain, start, mapped)):
+            self.route = route
+            self._beyond_m = max(mapped.corners(start)[-1].distance_m - route.corners(start)[-1].distance_m, ARRIVED_M)
 
     def _has_waited(self, now_ns: int) -> bool:
         self._no_way_since_ns = self._no_way_since_ns or now_ns

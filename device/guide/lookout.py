@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from device.cues.cue import Cue
 from device.geometry import Transform
 from device.guide.guide import Guide
-from device.guide.mapped_hazards import is_mapped_floor, with_mapped
+from device.guide.mapped_hazards import is_far_from_steps, is_mapped_floor, with_mapped
 from device.guide.warnings import Situation, Warnings, way_round
 from device.hazards.detector import HazardDetector
 from device.hazards.hazard import Hazard
@@ -36,7 +36,9 @@ class Lookout:
         if (here := self._guide.whereabouts).carries != self._carries:  # what it remembers is of another place
             self.detector, self._carries = HazardDetector(self._way), here.carries
             here.forget_sightings()
-        self.detector.update(t_ns, depth, odom_from_camera)
+        wearer = here.on_plan(now)
+        is_mapped = bool(wearer and here.floor and is_far_from_steps(here.floor.grid, wearer.position))
+        self.detector.update(t_ns, depth, odom_from_camera, is_mapped)
         cues = self._warn(now)
         if not is_blind and not self._guide.is_on_stairs:
             known_m = self.detector.floor_known_m(now.position, now.heading_rad)

@@ -11,6 +11,7 @@ from device.hazards.hazard import Hazard, HazardKind
 from device.settings import Settings
 
 KINDS: dict[Cell, HazardKind] = {Cell.DROP: "drop", Cell.STAIRS_UP: "stairs_up", Cell.GLASS: "glass"}
+IN_SIGHT_M = 4.5
 
 
 def with_mapped(
@@ -35,3 +36,8 @@ def is_mapped_floor(floor: Grid, wearer: Wearer, reach_m: float) -> bool:
     """Whether the site has floor all the way ahead, or up to something solid."""
     way = floor.sample(floor.cells, straight_on(wearer, reach_m))
     return bool((way[np.cumsum(way == Cell.OBSTACLE) == 0] == Cell.FREE).all())
+
+
+def is_far_from_steps(floor: Grid, position: Array) -> bool:
+    (top, left), (bottom, right) = (floor.index(position + side * IN_SIGHT_M).clip(0) for side in (-1, 1))
+    return not (floor.cells[top:bottom, left:right] == Cell.DROP).any()

@@ -37,7 +37,8 @@ class HazardDetector:
         """At the last frame; None until a floor has been seen."""
         return -float(self._level.plane[2]) if self._level.found else None
 
-    def update(self, t_ns: int, depth: DepthImage, odom_from_camera: Transform) -> None:
+    def update(self, t_ns: int, depth: DepthImage, odom_from_camera: Transform, is_mapped: bool = False) -> None:
+        """`is_mapped`: a site has no drop anywhere in sight."""
         if not np.isfinite(odom_from_camera).all():  # the kernels index by position, unchecked
             return
         view, level = view_of(depth, odom_from_camera), self._level
@@ -50,7 +51,7 @@ class HazardDetector:
         ground = ground_of(scan, level.plane, level.noise_per_m)
         self._floor.roll_to(view.position)
         if level.found:
-            self._floor.update(view, scan, ground, 0.0 if afresh else level.climbed_m, now)
+            self._floor.update(view, scan, ground, 0.0 if afresh else level.climbed_m, now, is_mapped)
         origin_m = self._floor.origin_m
         self._voxels.update(view, scan, ground, origin_m, level.climbed_m, level.found, now)
         self._surroundings = surroundings_of(self._floor, self._voxels.solid, self._settings.headroom_m)

@@ -11,13 +11,15 @@ Mask = NDArray[np.bool_]
 FREE, DROP, BLANK = int(Cell.FREE), int(Cell.DROP), 255  # a blank has long been in view and never shown floor
 LEAST_CELLS, BROAD_CELLS, EDGE_WEIGHT, SHALLOW_WEIGHT = 12, 240, 8, 20
 SHALLOW_M = 0.3
-SPREAD_CELLS, BEYOND_CELLS = 26, 6
+SPREAD_CELLS, RIM_CELLS, BEYOND_CELLS, STREAK_CELLS = 26, 6, 6, 3
+NARROWEST_VOID = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (15, 15))
 
 
-def shape_drops(cells: NDArray[np.uint8], levels_m: NDArray[np.float32]) -> None:
+def shape_drops(cells: NDArray[np.uint8], levels_m: NDArray[np.float32], is_blank_polish: bool = False) -> None:
     """Discard specks and glints, then let each drop take in the blank beside it, where its bottom is out of range.
 
-    The wearer is about the middle of `cells`. Blank that lies beyond a drop is no part of it.
+    The wearer is about the middle of `cells`. Blank that lies beyond a drop is no part of it, nor is a streak between
+    two stretches of floor. Where blank is known to be polish, a drop takes in only a rim.
     """
     left, top, width, height = cv2.boundingRect((cells == DROP).view(np.uint8))
     window = np.s_[
@@ -36,8 +38,10 @@ def shape_drops(cells: NDArray[np.uint8], levels_m: NDArray[np.float32]) -> None
     weights = np.where(levels_m > -SHALLOW_M, SHALLOW_WEIGHT, np.where(_grown(cells == FREE, 2), EDGE_WEIGHT, 1))
     drops = _regions_holding(dense, weights, BROAD_CELLS)
     if drops.any():
-        open_ground &= ranges <= ranges[drops].max() + BEYOND_CELLS
-        cells[_regions_holding(open_ground, drops, 1) & _grown(drops, SPREAD_CELLS)] = DROP
+        is_broad = cv2.morphologyEx((cells != FREE).view(np.uint8), cv2.MORPH_OPEN, NARROWEST_VOID) > 0
+        open_ground &= (ranges <= ranges[drops].max() + BEYOND_CELLS) & (is_broad | _grown(drops, STREAK_CELLS))
+        reach = RIM_CELLS if is_blank_polish else SPREAD_CELLS
+        cells[_regions_holding(open_ground, drops, 1) & _grown(drops, reach)] = DROP
 
 
 def _grown(mask: Mask, reach: int) -> Mask:

@@ -26,6 +26,7 @@ SAME_LEVEL_M = 0.11
 OVERHEAD_M = 1.9  # this far above a surface there may be another, as where stairs double back
 CONFIRM_S, BLANK_S = 0.25, 0.35
 FIXED_EDGE_M, STANDING_DOUBT_S, POLISH_LASTS_M = 0.6, 0.85, 5.0
+GLINTING_SHARE = 0.02  # of the floor that was seen, and now gives readings from far below
 
 CELL_RECORD = np.dtype(
     [
@@ -49,7 +50,7 @@ class FloorMap:
         self._records = np.zeros((CELLS, CELLS), CELL_RECORD)
         self._corner = np.zeros(2, np.int64)
         self._through = np.empty((CELLS * CELLS, 6))
-        self._reflecting_share, self._polished_until_m = 0.0, -1.0
+        self._reflecting_share, self._polished_until_m, self._glinting_until_m = 0.0, -1.0, -1.0
         self.cells = np.zeros((CELLS, CELLS), np.uint8)  # UNKNOWN, FREE or DROP; a new array each frame
 
     @property
@@ -71,13 +72,16 @@ class FloorMap:
             raw[target] = kept
             self._corner += shift
 
-    def update(self, view: View, scan: Scan, ground: Ground, climbed_m: float, now: Moment) -> None:
+    def update(self, view: View, scan: Scan, ground: Ground, climbed_m: float, now: Moment, is_mapped: bool) -> None:
+        """`is_mapped`: a site has no drop anywhere in sight."""
         corner = self.origin_m + CELL_M / 2 - view.position[:2]
         floor, reflecting, listed = _look(self._records, corner, view, ground, now, self._through)
         if floor + reflecting > 100:
             self._reflecting_share = max(
                 reflecting / (floor + reflecting), self._reflecting_share * math.exp(-now.step_s)
             )
+        if self._reflecting_share > GLINTING_SHARE:
+            self._glinting_until_m = now.walked_m + POLISH_LASTS_M
         # The more of the floor that reflects, the longer a run of reflections chance can give one cell.
         confirm_s = CONFIRM_S + 2 * max(self._reflecting_share - 0.02, 0.0)
         through = self._through[:listed]
@@ -89,7 +93,7 @@ class FloorMap:
             self._polished_until_m = now.walked_m + POLISH_LASTS_M
         self.cells = np.zeros_like(self.cells)
         if _classify(self._records, climbed_m, now, self.cells) >= LEAST_CELLS:
-            shape_drops(self.cells, self.levels_m)
+            shape_drops(self.cells, self.levels_m, is_mapped and now.walked_m < self._glinting_until_m)
         else:
             self.cells[self.cells == DROP] = Cell.UNKNOWN
         self.cells[self.cells == BLANK] = Cell.UNKNOWN

@@ -268,3 +268,32 @@ def test_nobody_who_faces_steps_or_an_obstacle_is_asked_to_walk_on(cell, first, 
         kinds |= {cue.kind for cue in guide.update(motion)}
     assert told in kinds
     assert not kinds & LEADING_ON
+
+
+def seeing_a_drop_across_the_corridor(site, seed, from_m):
+    """Six metres on. Its north half shows only from `from_m` or further, as blank polish beside a hole does."""
+    walk, edge_x = set_out(site, seed), START.real + 6
+    observe = walk.guide.observe
+
+    def with_drop(view, motion):
+        x, y = np.moveaxis(view.centre(np.moveaxis(np.indices(view.cells.shape), 0, -1)), -1, 0)
+        north_y = SOUTH.rect.y1 if edge_x - walk.walker.position.real > from_m else SOUTH.rect.y0 + 0.8
+        view.cells[(x > edge_x) & (x < edge_x + 0.6) & (y > SOUTH.rect.y0) & (y < north_y)] = Cell.DROP
+        observe(view, motion)
+
+    walk.guide.observe = with_drop
+    return walk, edge_x
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_drop_that_seems_from_afar_to_shut_the_way_is_looked_at_from_nearer(site, seed):
+    walk, _ = seeing_a_drop_across_the_corridor(site, seed, from_m=2.3)
+    assert arrives(walk)
+    assert not walk.said("detour") + walk.said("blocked")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_drop_that_does_shut_the_way_is_not_approached_within_a_metre(site, seed):
+    walk, edge_x = seeing_a_drop_across_the_corridor(site, seed, from_m=-np.inf)
+    assert {"detour", "blocked"} & set(walk.run(60, until=["detour", "blocked"]))
+    assert walk.walker.position.real < edge_x - 1.0
