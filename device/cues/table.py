@@ -75,6 +75,7 @@ TABLE: dict[str, Row] = {
     "lining_up": Row(FAULT, "I do not recognise this place. Taps will face you to open floor.", "fault", 10),
     "lost_at_steps": Row(FAULT, "I do not recognise this place. There are steps or a drop ahead.", "fault", 10),
     "lost_at_obstacle": Row(FAULT, "I do not recognise this place. Something is just ahead.", "fault", 10),
+    "stand_still": Row(FAULT, "Stop, and wait.", "stop", 3),
     "walk_by_cane": Row(FAULT, "Walk on with your cane.", "fault", 10),
     "hemmed_in": Row(
         FAULT, "I have no clear way from this spot. Walk on with your cane until I say stop.", "fault", 10

@@ -58,6 +58,8 @@ class Finding:
             return self._walk(wearer, live)
         if wearer.t_ns < self._due_ns or not (pilot.is_ready(wearer) or pilot.is_ignored):
             return pilot.settle(wearer)
+        if self._step is _Step.LINING_UP and pilot.awaits_heading(wearer):
+            return []
         self.has_set_moving = True
         if pilot.is_ignored:  # someone who will not stand still is not asked to turn
             self._starts = MOST_STARTS
@@ -111,7 +113,8 @@ class Finding:
         pilot, may_help = self._pilot, self._starts < MOST_STARTS
         if may_help and pilot.halts != self._halts:
             self._step, self._due_ns = _Step.HALTING, wearer.t_ns
-            return []
+            # After a warning they would feel their own way round, and the taps would then mislead them.
+            return pilot.say(make_cue("stand_still", wearer.t_ns))
         if wearer.t_ns >= self._due_ns:
             self._due_ns = wearer.t_ns + REMINDER_NS
             return [_invitation(wearer, live, "position_unknown")]
@@ -119,6 +122,7 @@ class Finding:
             return []
         self._steer_ns, self._going_rad = wearer.t_ns + STEERING_NS, wearer.heading_rad
         if (open_rad := _most_open_rad(wearer, live, NEARLY_AHEAD_RAD, DEAD_END_M)) is None:
+            self._step, self._due_ns = _Step.HALTING, wearer.t_ns
             return pilot.stop(wearer.t_ns)
         error_rad = open_rad - wearer.heading_rad
         return pilot.nudge(wearer, error_rad) if abs(error_rad) > TAPPED_RAD else []

@@ -121,7 +121,7 @@ class Pilot:
         """Turn a standing wearer this way. None once they face it."""
         if self.phase is Phase.TURNING and self._turn:
             return self._watch_turn(wearer, self._turn)
-        if self._awaits_heading(wearer):
+        if self.awaits_heading(wearer):
             return []
         return self._correct(wearer, wrap_angle(heading_rad - wearer.heading_rad), 15)
 
@@ -141,7 +141,7 @@ class Pilot:
             return self._watch_turn(wearer, self._turn)
         if not self.is_ready(wearer):
             return self.settle(wearer)
-        if self._awaits_heading(wearer) and is_narrow(wearer.position, route, terrain, 2.0):
+        if self.awaits_heading(wearer) and is_narrow(wearer.position, route, terrain, 2.0):
             return []
         return self._line_up(wearer, route, terrain) if self._prompting.allows(wearer) else []
 
@@ -267,7 +267,7 @@ class Pilot:
             return True
         return any(grazes(course, terrain) for course in self._steering.courses(wearer, reach_m))
 
-    def _awaits_heading(self, wearer: Wearer) -> bool:
+    def awaits_heading(self, wearer: Wearer) -> bool:
         """Under a headset, the way that the body faces is known only once the feet have rested."""
         asked_ns = max(self._settled_ns, self._moved_ns)
         return wearer.heading_sigma_rad > KNOWN_HEADING_RAD and wearer.t_ns < asked_ns + HEADING_WAIT_NS
