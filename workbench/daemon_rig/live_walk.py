@@ -41,6 +41,11 @@ class LiveWalk(Walk):
         self.sign = ""  # written across the camera's view
         self._now_ns = self._origin_ns = 0
 
+    @property
+    def transcript(self) -> str:
+        played = ", ".join(told.cue.text or told.cue.kind for told in self.told)
+        return f"{played}\nThe walker stands at {self.walker.position:.2f}."
+
     def until(self, is_done: Callable[[], object], limit_s: float = PATIENCE_S) -> bool:
         end_s = time.monotonic() + limit_s
         while not is_done():
