@@ -14,10 +14,11 @@ Transform = NDArray[np.float64]
 
 GRAVITY_M_S2 = 9.80665
 BODY_FROM_OPTICAL = np.array([[0.0, 0.0, 1.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]])
+_IDENTITY = np.eye(4)
 
 
 def rigid(rotation: ArrayLike, translation: ArrayLike = (0.0, 0.0, 0.0)) -> Transform:
-    a_from_b = np.eye(4)
+    a_from_b = _IDENTITY.copy()
     a_from_b[:3, :3], a_from_b[:3, 3] = rotation, translation
     return a_from_b
 

@@ -10,6 +10,8 @@ from device.geometry import Array
 
 
 class Cell(IntEnum):
+    """NumPy widens an array to 64 bits to compare it with a member, so work done on every frame uses `.value`."""
+
     UNKNOWN = 0
     FREE = 1
     OBSTACLE = 2  # something between the floor and the top of the head
@@ -36,6 +38,9 @@ class Grid:
 
     def sample(self, layer: NDArray, points: ArrayLike, outside: float = 0) -> NDArray:
         """What `layer`, which has the shape of `cells`, holds under each point."""
-        indices = self.index(points)
-        inside = np.clip(indices, 0, np.array(layer.shape) - 1)
-        return np.where((indices == inside).all(axis=-1), layer[inside[..., 0], inside[..., 1]], outside)
+        points, (rows, columns) = np.asarray(points), layer.shape[:2]
+        # An axis at a time: NumPy is slow along a last axis of two.
+        i = np.floor((points[..., 0] - self.origin_m[0]) / self.cell_m).astype(np.intp)
+        j = np.floor((points[..., 1] - self.origin_m[1]) / self.cell_m).astype(np.intp)
+        inside = (i >= 0) & (i < rows) & (j >= 0) & (j < columns)
+        return np.where(inside, layer[i * inside, j * inside], outside)

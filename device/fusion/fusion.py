@@ -81,11 +81,11 @@ class Fusion:
 
     def belief(self, motion: Motion) -> Belief | None:
         """The leading guess; or the regressor's, never sure, when there is none or it has grown wider than that."""
-        if ride := self._storeys.ride(motion, self._leader(motion)):
+        if ride := self._storeys.ride(motion, leader := self._leader(motion)):
             self._rivals.ride(motion, ride, self._storeys.rises_m)
             self._asked.clear()  # their answers would be of the floor that was left
             self._hint, self._unsure_requests = None, 0
-        leader = self._leader(motion)
+            leader = self._leader(motion)
         if not (leader and motion.cuts > self._rivals.ranked[0].last_seen.cuts):
             self._uncut_ns = motion.t_ns
         if leader and self._sure(leader) and motion.t_ns - self._uncut_ns < CUT_PATIENCE_NS:

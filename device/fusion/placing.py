@@ -8,8 +8,9 @@ import numpy as np
 from device.geometry import Array, Transform, about_z, rigid, wrap_angle
 from device.odometry.motion import Motion
 
-HEIGHT_SHARE = 0.2  # of the drift along the ground, since the floor holds the height
+DRIFT_SHARES = np.diag([0.5, 0.5, 0.2, 0])  # of the drift along the ground, since the floor holds the height
 ANOTHER_FLOOR = np.diag(np.square([0.1, 0.1, 0.15, 0.02]))  # how well the floors of a site line up
+_IDENTITY = np.eye(4)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,17 +46,17 @@ class Placing:
 
     def carried_to(self, motion: Motion) -> "Placing":
         """The same guess at another moment, widened by odometry's drift in between."""
-        moved = about_z(self.mean[3]) @ (motion.position - self.motion.position)
+        x, y, z = (about_z(self.mean[3]) @ (motion.position - self.motion.position)).tolist()
         drift_m2, drift_rad2 = (
             abs(motion.drift_m2 - self.motion.drift_m2),
             abs(motion.drift_rad2 - self.motion.drift_rad2),
         )
-        jacobian = np.eye(4)
-        jacobian[:2, 3] = -moved[1], moved[0]
-        covariance = jacobian @ self.covariance @ jacobian.T + np.diag([0.5, 0.5, HEIGHT_SHARE, 0]) * drift_m2
-        midway = jacobian[:, 3] * (0.58, 0.58, 0, 1)  # a turn that creeps in swings only the path that follows it
+        jacobian = _IDENTITY.copy()
+        jacobian[0, 3], jacobian[1, 3] = -y, x
+        covariance = jacobian @ self.covariance @ jacobian.T + DRIFT_SHARES * drift_m2
+        midway = np.array([-0.58 * y, 0.58 * x, 0, 1])  # a turn that creeps in swings only the path that follows it
         covariance += drift_rad2 * midway * midway[:, None]
-        return Placing(motion, self.mean + np.append(moved, 0), covariance)
+        return Placing(motion, self.mean + np.array([x, y, z, 0]), covariance)
 
     def raised(self, rise_m: float) -> "Placing":
         return Placing(self.motion, self.mean + np.array([0, 0, rise_m, 0]), self.covariance + ANOTHER_FLOOR)

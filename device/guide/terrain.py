@@ -1,5 +1,6 @@
 """Where a route may go: the site's floor, together with what the camera has seen on it today."""
 
+import math
 from copy import copy
 from functools import cached_property
 
@@ -16,6 +17,7 @@ WATCHED_M = 4.5  # how far round the wearer the live map is read
 WELL_SEEN_M = 2.5  # within this it replaces older sightings, which a correction of position may have displaced
 FOOTPRINT_M = 0.3
 LARGEST_LOOSE_M, POCKET_M2 = 2.5, 6.0
+UNKNOWN, FREE, DROP = Cell.UNKNOWN.value, Cell.FREE.value, Cell.DROP.value
 
 
 class Terrain:
@@ -73,20 +75,20 @@ class Terrain:
 
     def has_drop_near(self, position: Array) -> bool:
         window = self._window(position, ROOMY_M)
-        return bool((self.floor.cells[window] == Cell.DROP).any() or (self._seen[window] == Cell.DROP).any())
+        return bool((self.floor.cells[window] == DROP).any() or (self._seen[window] == DROP).any())
 
     def observe(self, live: Grid, site_from_odom: Transform, position: Array) -> None:
         window = self._window(position, WATCHED_M)
         if not (seen := self._seen[window]).size:
             return
         near = self._seen[self._window(position, WELL_SEEN_M)]
-        near[near != Cell.FREE] = Cell.UNKNOWN
+        near *= near == FREE
         today = self._resampled(live, site_from_odom, window)
-        if (was_drop := seen == Cell.DROP).any():  # the live map has taken back one that it now has floor beside
+        if (was_drop := seen == DROP).any():  # the live map has taken back one that it now has floor beside
             reach = 2 * round(FOOTPRINT_M / self.floor.cell_m) + 1
-            is_by_floor = cv2.dilate((today == Cell.FREE).view(np.uint8), np.ones((reach, reach), np.uint8)) > 0
+            is_by_floor = cv2.dilate((today == FREE).view(np.uint8), np.ones((reach, reach), np.uint8)) > 0
             seen[was_drop & is_by_floor] = Cell.UNKNOWN
-        np.copyto(seen, today, where=today != Cell.UNKNOWN)
+        seen[:] = today + seen * (today == UNKNOWN)
         underfoot = self._seen[self._window(position, FOOTPRINT_M)]
         underfoot[underfoot == Cell.UNKNOWN] = Cell.FREE
 
@@ -98,19 +100,21 @@ class Terrain:
 
     def _merged(self, window: tuple[slice, slice]) -> NDArray[np.uint8]:
         mapped, seen = self._mapped[window], self._seen[window]
-        return np.where((mapped == Cell.UNKNOWN) | ((mapped == Cell.FREE) & (seen > Cell.FREE)), seen, mapped)
+        return np.maximum(mapped, seen * (mapped <= FREE))  # the classes are in this order: unknown, free, the rest
 
     def _clearance(self, cells: NDArray[np.uint8]) -> NDArray[np.float32]:
         reach = 2 * round(DROP_MARGIN_M / self.floor.cell_m) + 1
-        near_drop = cv2.dilate((cells == Cell.DROP).view(np.uint8), np.ones((reach, reach), np.uint8))
-        free = ((cells == Cell.FREE) & (near_drop == 0)).view(np.uint8)
+        near_drop = cv2.dilate((cells == DROP).view(np.uint8), np.ones((reach, reach), np.uint8))
+        free = ((cells == FREE) & (near_drop == 0)).view(np.uint8)
         cells_away = cv2.distanceTransform(free, cv2.DIST_L2, cv2.DIST_MASK_5)
         return np.minimum(cells_away * np.float32(self.floor.cell_m), np.float32(ROOMY_M))
 
     def _window(self, centre: Array, reach_m: float) -> tuple[slice, slice]:
-        shape = self.floor.cells.shape
-        low, high = (np.clip(self.floor.index(centre[:2] + side * reach_m) + (side > 0), 0, shape) for side in (-1, 1))
-        return slice(low[0], high[0]), slice(low[1], high[1])
+        floor, spans = self.floor, []
+        for middle_m, origin_m, size in zip(centre.tolist(), floor.origin_m.tolist(), floor.cells.shape, strict=False):
+            low, high = (math.floor((middle_m + side * reach_m - origin_m) / floor.cell_m) for side in (-1, 1))
+            spans.append(slice(min(max(low, 0), size), min(max(high + 1, 0), size)))
+        return spans[0], spans[1]
 
     def _resampled(self, live: Grid, site_from_odom: Transform, window: tuple[slice, slice]) -> NDArray[np.uint8]:
         corner, shape = np.array([part.start for part in window]), self._seen[window].shape
@@ -121,8 +125,8 @@ class Terrain:
         swapped = np.column_stack([linear[::-1, ::-1], offset[::-1]])  # OpenCV counts columns first
         cells = cv2.warpAffine(live.cells, swapped, shape[::-1], flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
         # Turning a grid can step over a thin pole, so each solid cell is carried across as well.
-        solid = np.divmod(np.flatnonzero(live.cells > Cell.FREE), live.cells.shape[1])
-        landing = np.rint((np.column_stack(solid) - offset) @ np.linalg.inv(linear).T).astype(np.intp)
-        inside = ((landing >= 0) & (landing < shape)).all(axis=1)
-        cells[landing[inside, 0], landing[inside, 1]] = live.cells[solid][inside]
+        solid = np.flatnonzero(live.cells > FREE)
+        i, j = np.rint(np.linalg.inv(linear) @ (np.divmod(solid, live.cells.shape[1]) - offset[:, None])).astype(int)
+        inside = (i >= 0) & (i < shape[0]) & (j >= 0) & (j < shape[1])
+        cells[i[inside], j[inside]] = live.cells.take(solid[inside])
         return np.asarray(cells, np.uint8)

@@ -8,5 +8,5 @@ from typing import Any
 
 from numba import njit
 
-_UNTYPED_OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
-kernel = njit(cache=True, error_model="numpy", **_UNTYPED_OPTIONS)
+_UNTYPED_OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "forceinline": True}
+kernel = njit(cache=True, error_model="numpy", nogil=True, **_UNTYPED_OPTIONS)

@@ -34,14 +34,14 @@ def tread_heights_cm(solid: Array, origin_m: Array) -> Heights:
 @kernel
 def _column_tops(solid: Array, origin_m: Array, bottoms: Heights, tops: Heights) -> None:
     """The top of the lowest thing in each column, whatever hangs above it."""
-    for sweep in range(2):
-        for index in range(len(solid)):
-            i, j = cell_of(origin_m, solid[index, 0], solid[index, 1])
-            height_cm = min(int(100 * solid[index, 2]), 255)
-            if sweep == 0 and not 0 < bottoms[i, j] < height_cm:
-                bottoms[i, j] = height_cm
-            elif sweep == 1 and tops[i, j] < height_cm < bottoms[i, j] + LOWEST_THING_CM:
-                tops[i, j] = height_cm
+    for index in range(len(solid)):  # choices of values, where branches could not be predicted
+        i, j = cell_of(origin_m, solid[index, 0], solid[index, 1])
+        height_cm = min(int(100 * solid[index, 2]), 255)
+        bottoms[i, j] = min(bottoms[i, j] + 255 * (bottoms[i, j] == 0), height_cm)
+    for index in range(len(solid)):
+        i, j = cell_of(origin_m, solid[index, 0], solid[index, 1])
+        height_cm = min(int(100 * solid[index, 2]), 255)
+        tops[i, j] = max(tops[i, j], height_cm * (height_cm < bottoms[i, j] + LOWEST_THING_CM))
 
 
 @kernel

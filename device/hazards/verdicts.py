@@ -8,7 +8,7 @@ from device.hazards.ground import Ground
 from device.hazards.kernel import kernel
 from device.hazards.odometer import DRIFTED_AFTER_M, FRAME_S, Moment
 from device.hazards.scan import bin_at
-from device.hazards.view import View, project
+from device.hazards.view import View, may_see, project
 
 LAYERS = 62  # a column's layers are the bits of one signed integer
 CONFIRM_S, MOST_EVIDENCE_S = 0.28, 0.55
@@ -24,6 +24,9 @@ UNSEEN, GOING, PRESENT, CONFIRMED = range(4)
 def review(voxels: NDArray, view: View, standing: NDArray, ground: Ground, layers: NDArray) -> None:
     """Give each voxel this frame's verdict, and note the verdicts in `layers`."""
     rows, columns = view.depth_m.shape
+    lowest_m = highest_m = ground.heights[0]
+    for ground_m in ground.heights:
+        lowest_m, highest_m = min(lowest_m, ground_m), max(highest_m, ground_m)
     for index in range(len(voxels)):
         voxel = voxels[index]
         voxel.verdict = BORNE_OUT if voxel.area_m2 >= LEAST_AREA_M2 else OUT_OF_VIEW
@@ -31,7 +34,9 @@ def review(voxels: NDArray, view: View, standing: NDArray, ground: Ground, layer
             layers[voxel.key >> 6, PRESENT] |= 1 << (voxel.key & 63)
             continue
         x, y = voxel.x - view.position[0], voxel.y - view.position[1]
-        number, row, column, depth_m = bin_at(x, y), 0, 0, -1.0
+        number, row, column, depth_m = -1, 0, 0, -1.0
+        if may_see(view, x, y, voxel.height_m + lowest_m, highest_m - lowest_m):
+            number = bin_at(x, y)
         if number >= 0:
             row, column, depth_m = project(view, x, y, voxel.height_m + ground.heights[number])
         if depth_m > 0:

@@ -69,6 +69,14 @@ def project(view: View, x: float, y: float, z: float) -> tuple[int, int, float]:
     return 0, 0, OUT_OF_VIEW
 
 
+@kernel
+def may_see(view: View, x: float, y: float, z: float, rise_m: float) -> bool:
+    """A quick test for the many points that lie to the side: False if none from z to `rise_m` above it can project."""
+    turn, most_right = view.rotation, view.lens.most_right
+    depth_m, right = turn[0, 2] * x + turn[1, 2] * y + turn[2, 2] * z, turn[0, 0] * x + turn[1, 0] * y + turn[2, 0] * z
+    return abs(right) <= most_right * depth_m + rise_m * (abs(turn[2, 0]) + most_right * abs(turn[2, 2])) + 1e-6
+
+
 @lru_cache(maxsize=4)
 def _optics(whole: Intrinsics, block: int, height: int, width: int) -> tuple[NDArray[np.float32], Lens]:
     middle = (block - 1) / 2

@@ -1,5 +1,6 @@
 """What lies in the walker's way: a strip as wide as they are, from where they stand along where they are going."""
 
+import cmath
 import math
 from dataclasses import dataclass
 from itertools import pairwise
@@ -19,6 +20,7 @@ FACE_M, GAP_M = 0.3, 0.3  # the depth of a thing that decides its kind; the gap 
 PAST_STEPS_M = 1.0  # further past the start of steps, heights above this floor say nothing about the walker's way
 URGENT_M = 2.0
 BLIND_M, UNSEEN_GAP_M = 2.0, 0.5
+ACROSS = np.linspace(-0.7, 0.7, 7)  # of the half width
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,23 +59,24 @@ def hazards_in(way: Way, around: Surroundings) -> list[Hazard]:
 def floor_known_along(way: Way, plan: Grid) -> float:
     """How far the floor is accounted for. Where a confirmed hazard ends it, that is the whole way."""
     ahead_m = np.arange(0, way.length_m + plan.cell_m / 2, plan.cell_m)
-    left_m = np.linspace(-0.7, 0.7, 7) * way.half_width_m
-    cos, sin = math.cos(way.heading_rad), math.sin(way.heading_rad)
-    points = way.position[:2] + ahead_m[:, None, None] * (cos, sin) + left_m[:, None] * (-sin, cos)
-    cells = plan.sample(plan.cells, points)
-    ended = (cells > Cell.FREE).sum(axis=1) >= 2
+    along = way.position[0] + 1j * way.position[1] + cmath.rect(1, way.heading_rad) * ahead_m[:, None]
+    points = along + 1j * cmath.rect(way.half_width_m, way.heading_rad) * ACROSS
+    cells = plan.sample(plan.cells, points[..., None].view(np.float64))
+    ended, is_floor = (cells > Cell.FREE.value).sum(axis=1) >= 2, (cells == Cell.FREE.value).sum(axis=1) >= 3
+    rows = np.flatnonzero(ended | is_floor)
     known_m = None
-    for row in np.flatnonzero(ended | ((cells == Cell.FREE).sum(axis=1) >= 3)):
-        if ahead_m[row] > (BLIND_M if known_m is None else max(known_m + UNSEEN_GAP_M, BLIND_M)):
+    for row_m, has_ended in zip(ahead_m[rows].tolist(), ended[rows].tolist(), strict=True):
+        if row_m > (BLIND_M if known_m is None else max(known_m + UNSEEN_GAP_M, BLIND_M)):
             break
-        if ended[row]:
+        if has_ended:
             return way.length_m
-        known_m = float(ahead_m[row])
+        known_m = row_m
     return min(known_m or 0.0, way.length_m)
 
 
 def _hazard(kind: HazardKind, points: Array) -> Hazard:
-    right_m, left_m, bottom_m, top_m = (float(end(points[:, axis])) for axis in (1, 2) for end in (np.min, np.max))
+    lefts_m, heights_m = points[:, 1], points[:, 2]
+    right_m, left_m, bottom_m, top_m = map(float, (lefts_m.min(), lefts_m.max(), heights_m.min(), heights_m.max()))
     distance_m = float(points[min(len(points) // 8, 10), 0])  # the very nearest point is the noisiest
     if kind == "drop":
         # Cells whose bottom was never seen have a level of 0.
@@ -121,7 +124,7 @@ def _along(points: Array, x: float, y: float, heading_rad: float, length_m: floa
     for index in range(len(points)):
         ahead_m = (points[index, 0] - x) * cos + (points[index, 1] - y) * sin
         left_m = (points[index, 1] - y) * cos - (points[index, 0] - x) * sin
-        if 0 <= ahead_m <= length_m and abs(left_m) <= side_m:
+        if (ahead_m >= 0) & (ahead_m <= length_m) & (abs(left_m) <= side_m):
             found[count, 0], found[count, 1], found[count, 2] = ahead_m, left_m, points[index, 2]
             count += 1
     return count

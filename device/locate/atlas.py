@@ -94,7 +94,7 @@ def probes(site_from_keyframes: Array, in_camera_mm: NDArray[np.int16], starts: 
     return turned + site_from_keyframes[:, None, :3, 3]
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _overlaps(
     points: Array, centres: Array, camera_from_site: Transform, centre: Array, optics: NDArray[np.float32]
 ) -> Array:

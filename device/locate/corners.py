@@ -42,7 +42,7 @@ def find_corners(grey: NDArray[np.uint8], count: int) -> list[Level]:
     return levels
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _peaks(grey: NDArray[np.uint8]) -> NDArray[np.float32]:
     """Column, row and strength of each corner, placed between pixels by a parabola.
 
@@ -80,7 +80,7 @@ def _peaks(grey: NDArray[np.uint8]) -> NDArray[np.float32]:
     return peaks[:count]
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def _multiply_gradients(
     above: NDArray[np.uint8], middle: NDArray[np.uint8], below: NDArray[np.uint8], products: NDArray[np.float32]
 ) -> None:
@@ -91,7 +91,7 @@ def _multiply_gradients(
         products[0, x + 1], products[1, x + 1], products[2, x + 1] = across * across, across * down, down * down
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def _weaker_direction(
     above: NDArray[np.float32],
     middle: NDArray[np.float32],

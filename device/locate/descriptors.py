@@ -54,7 +54,7 @@ def unit_rows(rows: NDArray[np.number]) -> NDArray[np.float32]:
     return values / (np.sqrt(np.einsum("...i,...i", values, values))[..., None] + np.float32(1e-9))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _directed_gradients(
     grey: NDArray[np.uint8], corners: NDArray[np.float32], cos: float, sin: float
 ) -> NDArray[np.float32]:

@@ -65,7 +65,7 @@ class Index:
         return Echoes(corners, likeness, keyframes, in_site)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _signs(descriptor: NDArray, first: int, count: int) -> int:
     """The last numbers of a descriptor vary most, so they come first."""
     code = 0
@@ -74,7 +74,7 @@ def _signs(descriptor: NDArray, first: int, count: int) -> int:
     return code
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _fill(descriptors: NDArray[np.int8], bits: int) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.uint16]]:
     """Where each bucket starts; and for each entry its point, and further signs by which to rank it cheaply."""
     starts = np.zeros((1 << bits) + 2, np.int32)
@@ -90,7 +90,7 @@ def _fill(descriptors: NDArray[np.int8], bits: int) -> tuple[NDArray[np.int32], 
     return starts, rows, checks
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _shortlist(
     ours: NDArray[np.float32], starts: NDArray[np.int32], rows: NDArray[np.int32], checks: NDArray[np.uint16], bits: int
 ) -> NDArray[np.int32]:
@@ -122,7 +122,7 @@ def _shortlist(
     return listed
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _likeness(ours: NDArray[np.float32], theirs: NDArray[np.int8], rows: NDArray[np.int32]) -> Array:
     likeness = np.zeros(rows.shape)
     for corner, n in np.ndindex(rows.shape):
@@ -136,7 +136,7 @@ def _likeness(ours: NDArray[np.float32], theirs: NDArray[np.int8], rows: NDArray
     return likeness
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _place(
     poses: Array,
     starts: NDArray[np.int64],
@@ -157,7 +157,7 @@ def _place(
         point[0], point[1], point[2] = moved(poses[keyframe], in_camera[n, 0], in_camera[n, 1], in_camera[n, 2])
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _votes(likeness: Array, keyframes: NDArray[np.int32], keyframe_count: int) -> Array:
     """Each corner has one vote, which it shares among its matches by their odds."""
     votes, odds = np.zeros(keyframe_count), np.empty(MOST_MATCHES)
@@ -170,7 +170,7 @@ def _votes(likeness: Array, keyframes: NDArray[np.int32], keyframe_count: int) -
     return votes
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _elsewhere(corners: Array, likeness: Array, points: Array, camera_from_site: Transform) -> Array:
     best = np.full(len(corners), LEAST_LIKENESS)
     for corner, n in np.ndindex(likeness.shape):

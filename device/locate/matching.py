@@ -78,14 +78,14 @@ def _one_for_each_corner(corners: Array, landmarks: Landmarks, chosen: NDArray[n
     return Matches(corners[chosen[kept]], landmarks.points[kept], landmarks.descriptors[kept], best[kept], chosen[kept])
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _apart(corners: Array, n: int, others: Array, m: int) -> bool:
     """False for one corner found at two scales."""
     gap = max(abs(corners[n, 0] - others[m, 0]), abs(corners[n, 1] - others[m, 1]))
     return gap > SAME_SPOT_PX * max(corners[n, 2], others[m, 2])
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _best_elsewhere(corners: Array, matched: Array, table: NDArray[np.float32]) -> Array:
     best = np.zeros(len(matched))
     for match in range(len(matched)):
@@ -95,7 +95,7 @@ def _best_elsewhere(corners: Array, matched: Array, table: NDArray[np.float32]) 
     return best
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _choose(corners: Array, listed: NDArray[np.uint32], count: int, likeness: NDArray[np.float32]) -> tuple[int, float]:
     """The listed corner that is most like a point, with its likeness, or with 0 if one elsewhere is nearly as good."""
     chosen, best = 0, 0.0
@@ -111,7 +111,7 @@ def _choose(corners: Array, listed: NDArray[np.uint32], count: int, likeness: ND
     return chosen, best
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _best_anywhere(corners: Array, points: Array, table: NDArray[np.float32]) -> tuple[NDArray[np.int64], Array]:
     chosen, best, listed = np.zeros(len(points), np.int64), np.zeros(len(points)), np.empty(len(corners), np.uint32)
     for point in range(len(points)):
@@ -125,7 +125,7 @@ def _best_anywhere(corners: Array, points: Array, table: NDArray[np.float32]) ->
     return chosen, best
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _best_near(
     corners: Array,
     descriptors: NDArray[np.float32],
@@ -158,7 +158,7 @@ def _best_near(
     return chosen, best
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _last_before(corners: Array, x: float) -> np.uint64:
     """The last corner that is left of x, or else the first."""
     first, length = 0, len(corners)

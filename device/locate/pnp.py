@@ -28,7 +28,7 @@ def sample_consensus(corners: Array, points: Array, up_in_camera: Array | None, 
     return camera_from_site, _search(corners, points, samples, up, camera_from_site)
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _search(corners: Array, points: Array, samples: NDArray[np.int64], up: Array, best: Transform) -> int:
     pose, near, far = np.zeros((4, 4)), np.empty((3, 3)), np.empty((3, 3))
     agreeing, most, needed = np.empty(len(corners), np.bool_), 0, 1e9
@@ -50,7 +50,7 @@ def _search(corners: Array, points: Array, samples: NDArray[np.int64], up: Array
     return most
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def mark_agreeing(corners: Array, points: Array, camera_from_site: Transform, agreeing: NDArray[np.bool_]) -> int:
     """Mark and count the matches that a rough pose explains, in the image and in depth."""
     count = 0
@@ -63,7 +63,7 @@ def mark_agreeing(corners: Array, points: Array, camera_from_site: Transform, ag
     return count
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, nogil=True, inline="always")
 def moved(a_from_b: Transform, x: float, y: float, z: float) -> tuple[float, float, float]:
     return (
         a_from_b[0, 0] * x + a_from_b[0, 1] * y + a_from_b[0, 2] * z + a_from_b[0, 3],
@@ -72,7 +72,7 @@ def moved(a_from_b: Transform, x: float, y: float, z: float) -> tuple[float, flo
     )
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _place_triangle(corners: Array, points: Array, sample: NDArray[np.int64], near: Array, far: Array) -> bool:
     """The three-point problem: slide three points along their rays until they form the site's triangle.
 
@@ -113,17 +113,17 @@ def _place_triangle(corners: Array, points: Array, sample: NDArray[np.int64], ne
     return False
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _dot(rows: Array, i: int, j: int) -> float:
     return rows[i, 0] * rows[j, 0] + rows[i, 1] * rows[j, 1] + rows[i, 2] * rows[j, 2]
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _squared_gap(rows: Array, i: int, j: int) -> float:
     return _dot(rows, i, i) + _dot(rows, j, j) - 2 * _dot(rows, i, j)
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _align(near: Array, far: Array, near_from_far: Transform) -> None:
     """The motion that lays one triangle on its twin."""
     ours, theirs = _axes(near), _axes(far)
@@ -135,7 +135,7 @@ def _align(near: Array, far: Array, near_from_far: Transform) -> None:
             near_from_far[i, 3] -= turn * far[0, j]
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _axes(triangle: Array) -> tuple[float, ...]:
     """Three unit vectors, end to end: along the first side, normal to the triangle, and across both."""
     ax, ay, az = triangle[1, 0] - triangle[0, 0], triangle[1, 1] - triangle[0, 1], triangle[1, 2] - triangle[0, 2]

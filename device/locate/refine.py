@@ -41,7 +41,7 @@ def refine(corners: Array, points: Array, camera_from_site: Transform) -> Soluti
     return Solution(camera_from_site, squared_sigmas < INLIER_SIGMAS**2, float(sigma_m), float(sigma_rad), information)
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _normal_equations(
     corners: Array, points: Array, camera_from_site: Transform, softness: float, squared_sigmas: Array
 ) -> Array:
@@ -66,13 +66,13 @@ def _normal_equations(
     return normal
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _trust(squared_sigmas: float, softness: float) -> float:
     """Geman and McClure's weight, which lets a gross error count for nothing."""
     return 1 / (1 + squared_sigmas / (2 * softness) ** 2) ** 2
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _add(normal: Array, row: tuple[float, ...], weight: float) -> None:
     for i in range(6):
         for j in range(7):

@@ -51,7 +51,7 @@ def hypotheses(scores: Array, site_from_keyframes: Array) -> tuple[Guess, ...]:
     return tuple(Guess(pose, SIGMA_M, SIGMA_RAD, float(peak / total)) for pose, peak in peaks)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _multiply(weights: NDArray[np.int8], pooled: NDArray[np.int8]) -> Array:
     products = np.empty(len(weights))
     for row in range(len(weights)):

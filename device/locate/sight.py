@@ -95,7 +95,7 @@ def _depth_mm_at(depth: DepthImage, lens: Intrinsics, at: NDArray[np.floating]) 
     return _nearest_surface(np.require(depth.millimetres, requirements=("C", "W")), in_depth)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _nearest_surface(millimetres: NDArray[np.uint16], at: Array) -> Array:
     """The mean depth of the nearest surface within a pixel: a corner on an outline belongs to what is in front."""
     height, width = millimetres.shape

@@ -73,7 +73,7 @@ def _likeness(sums: Array) -> float:
     return float(weights @ correlation / (weights.sum() + BLOCK_PX**2 / 2))
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _warp(
     optics: NDArray[np.float32], depth_mm: NDArray[np.uint16], live_from_view: Transform, live: NDArray[np.float32]
 ) -> tuple[Array, float]:
@@ -93,7 +93,7 @@ def _warp(
     return warped, zoom / count
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def _overlay(
     warped: Array,
     grey: NDArray[np.uint8],

@@ -8,6 +8,7 @@ import numba
 import numpy as np
 
 from device.geometry import Array, Transform, rigid
+from device.hazards.kernel import kernel
 from device.odometry.surfels import Surfels
 
 FEWEST_MATCHES = 60
@@ -38,13 +39,13 @@ def align(
     optics = key.intrinsics
     lens = np.array([optics.fx, optics.fy, optics.cx + 0.5, optics.cy + 0.5]) / key.cell_px
     rotation, position = key_from_camera[:3, :3].copy(), key_from_camera[:3, 3].copy()
-    prior = np.diag(np.repeat([sigma_m**-2, sigma_rad**-2], 3) * PATCHES_PER_SAMPLE)
+    prior = np.diag([sigma_m**-2 * PATCHES_PER_SAMPLE] * 3 + [sigma_rad**-2 * PATCHES_PER_SAMPLE] * 3)
     slack_m, moved = min(sigma_m + LEVER_M * sigma_rad, 0.5), np.zeros(6)
     for _ in range(24):
         sums, matches, misfit = _accumulate(key.grid, lens, seen.rows, rotation, position, slack_m)
         if sums[0, 0] + sums[1, 1] + sums[2, 2] == 0:
             return None
-        step = -np.linalg.solve(sums[:6] + prior, sums[12] + prior @ moved)
+        step = -cv2.solve(sums[:6] + prior, (sums[12] + prior @ moved)[:, None])[1].ravel()
         moved += step
         position += step[:3]
         rotation = cv2.Rodrigues(step[3:])[0] @ rotation
@@ -63,13 +64,34 @@ def align(
     return Alignment(rigid(rotation, position), vectors.T[real] / _UNITS, sigmas, matches / len(seen.rows))
 
 
-@numba.njit(cache=True, fastmath=True)
+@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _accumulate(
     key: Array, lens: Array, seen: Array, turn: Array, shift: Array, slack_m: float
 ) -> tuple[Array, int, float]:
     """The normal matrix, the same across both images' normals, and the gradient; the matches and their misfit."""
-    sums, ours, theirs = np.zeros((13, 6)), np.zeros(6), np.zeros(6)
-    matches, misfit = 0, 0.0
+    terms = np.empty((14, len(seen)))
+    count, matches, misfit = _pair(key, lens, seen, turn, shift, slack_m, terms)
+    sums, weighted = np.empty((13, 6)), np.empty(count)
+    for row in range(6):  # long sums over the patches, which compile to vectors
+        for pair in range(count):
+            weighted[pair] = terms[13, pair] * terms[row, pair]
+        for term in range(13):
+            total = 0.0
+            for pair in range(count):
+                total += weighted[pair] * terms[term, pair]
+            if term < 12:
+                sums[term // 6 * 6 + row, term % 6] = total
+            else:
+                sums[12, row] = total
+    return sums, matches, misfit / max(matches, 1)
+
+
+@kernel
+def _pair(
+    key: Array, lens: Array, seen: Array, turn: Array, shift: Array, slack_m: float, terms: Array
+) -> tuple[int, int, float]:
+    """A column for each patch that lands on the key: the jacobians by its normal and by ours, the error, a weight."""
+    count, matches, misfit = 0, 0, 0.0
     for index in range(len(seen)):
         patch = seen[index]
         x = turn[0, 0] * patch[0] + turn[0, 1] * patch[1] + turn[0, 2] * patch[2]
@@ -83,27 +105,31 @@ def _accumulate(
         other = key[int(v), int(u)]
         if other[6] == 0:
             continue
-        facing = 0.0
-        for axis in range(3):
-            ours[axis] = turn[axis, 0] * patch[3] + turn[axis, 1] * patch[4] + turn[axis, 2] * patch[5]
-            theirs[axis] = other[3 + axis]
-            facing += ours[axis] * theirs[axis]
+        theirs = other[3], other[4], other[5]
+        ours = (
+            turn[0, 0] * patch[3] + turn[0, 1] * patch[4] + turn[0, 2] * patch[5],
+            turn[1, 0] * patch[3] + turn[1, 1] * patch[4] + turn[1, 2] * patch[5],
+            turn[2, 0] * patch[3] + turn[2, 1] * patch[4] + turn[2, 2] * patch[5],
+        )
+        facing = ours[0] * theirs[0] + ours[1] * theirs[1] + ours[2] * theirs[2]
         dx, dy, dz = x + shift[0] - other[0], y + shift[1] - other[1], z + shift[2] - other[2]
         if facing < 0.8 or dx * dx + dy * dy + dz * dz > (0.15 * other[2] + 2 * slack_m) ** 2:
             continue
-        for normal in (ours, theirs):
-            normal[3] = y * normal[2] - z * normal[1]
-            normal[4] = z * normal[0] - x * normal[2]
-            normal[5] = x * normal[1] - y * normal[0]
+        _write_jacobian(terms[:6, count], theirs, x, y, z)
+        _write_jacobian(terms[6:12, count], ours, x, y, z)
         error = dx * theirs[0] + dy * theirs[1] + dz * theirs[2]
         variance = patch[6] * patch[6] + other[6] * other[6]
-        weight = 1 / (variance * (1 + error * error / (6 * variance + slack_m * slack_m)) ** 2)
+        terms[12, count] = error
+        terms[13, count] = 1 / (variance * (1 + error * error / (6 * variance + slack_m * slack_m)) ** 2)
+        count += 1
         if error * error < 9 * variance:
             matches += 1
             misfit += error * error / variance
-        for row in range(6):
-            sums[12, row] += weight * theirs[row] * error
-            for column in range(6):
-                sums[row, column] += weight * theirs[row] * theirs[column]
-                sums[6 + row, column] += weight * theirs[row] * ours[column]
-    return sums, matches, misfit / max(matches, 1)
+    return count, matches, misfit
+
+
+@kernel
+def _write_jacobian(into: Array, normal: tuple[float, float, float], x: float, y: float, z: float) -> None:
+    a, b, c = normal
+    into[0], into[1], into[2] = a, b, c
+    into[3], into[4], into[5] = y * c - z * b, z * a - x * c, x * b - y * a

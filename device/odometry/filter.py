@@ -24,7 +24,7 @@ COASTING_NOISE = np.array([0.05, 0.05, 0.08, 0.6, 0.6, 0.1, 0.3, 0.3, 0.6]) ** 2
 COASTING_S = np.array([3.0, 3.0, 0.2])  # how long a velocity lasts
 SETTLING_S = 15.0  # older errors of position are left to fusion
 TRAIL_STEPS = 40
-_DIAGONAL, _NO_JACOBIAN = np.arange(SIZE), np.zeros((0, 0))
+_IDENTITY, _NO_JACOBIAN = np.eye(SIZE), np.zeros((0, 0))
 
 
 def cross_matrix(vector: Array) -> Array:
@@ -77,7 +77,7 @@ class Filter:
         self.loosen(part, np.square(sigma))
 
     def loosen(self, part: slice | int, variance: ArrayLike) -> None:
-        self.covariance[_DIAGONAL[part], _DIAGONAL[part]] += np.asarray(variance)
+        self.covariance.reshape(-1, copy=False)[:: SIZE + 1][part] += variance
 
     def ahead(self, t_ns: int, samples: Samples) -> tuple[Array, Array]:
         """The state and rotation at a later time, with the filter left where it is."""
@@ -89,7 +89,7 @@ class Filter:
         return state, rotation
 
     def advance(self, t_ns: int, samples: Samples) -> None:
-        span_s, jacobian = (t_ns - self.t_ns) / SECOND_NS, np.eye(SIZE)
+        span_s, jacobian = (t_ns - self.t_ns) / SECOND_NS, _IDENTITY.copy()
         position, rotation = self.state[POSITION].copy(), self.rotation.copy()
         relearnt = self.state[VELOCITY] - self._velocity
         self.inertial = samples.cover(self.t_ns, t_ns)
@@ -127,7 +127,9 @@ class Filter:
     def correct(self, jacobian: Array, residual: Array, sigmas: ArrayLike, gate: float = math.inf) -> bool:
         """Take a measurement in, unless its squared Mahalanobis distance is beyond `gate`."""
         shared = jacobian @ self.covariance
-        information = np.linalg.inv(shared @ jacobian.T + np.eye(len(residual)) * np.square(sigmas))
+        information = np.linalg.inv(
+            shared @ jacobian.T + _IDENTITY[: len(residual), : len(residual)] * np.square(sigmas)
+        )
         if not residual @ information @ residual <= gate:
             return False
         gain = shared.T @ information
@@ -142,7 +144,7 @@ class Filter:
 
     def observe(self, part: slice, value: ArrayLike, sigmas: ArrayLike, gate: float = math.inf) -> bool:
         """Measure a part of the state directly."""
-        return self.correct(np.eye(SIZE)[part], np.asarray(value, float) - self.state[part], sigmas, gate)
+        return self.correct(_IDENTITY[part], np.asarray(value, float) - self.state[part], sigmas, gate)
 
     def settle(self, distrust: float) -> None:
         """Move the uncertainty of heading, and slowly that of position, out of the filter and into the drift.

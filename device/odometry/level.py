@@ -25,7 +25,7 @@ def find_up(seen: Surfels) -> Array | None:
 def refine_up(seen: Surfels, up: Array) -> Array | None:
     """The mean normal of the patches that are nearly level."""
     for within_rad in (0.2, 0.12, 0.12):
-        level = seen.rows[seen.rows[:, NORMAL] @ up > math.cos(within_rad)]
+        level = seen.rows.compress(seen.rows[:, NORMAL] @ up > math.cos(within_rad), axis=0)
         if len(level) < FEWEST_PATCHES:
             return None
         up = level[:, SIGMA] ** -1 @ level[:, NORMAL]
@@ -35,12 +35,12 @@ def refine_up(seen: Surfels, up: Array) -> Array | None:
 
 def floor_point(seen: Surfels, up: Array, expected_below_m: float | None) -> Array | None:
     """The middle of the level floor in view, at the height expected or else where most of it lies. A ramp is none."""
-    level = seen.rows[(seen.rows[:, NORMAL] @ up > 0.95) & (seen.rows[:, 2] < 4)]
+    level = seen.rows.compress((seen.rows[:, NORMAL] @ up > 0.95) & (seen.rows[:, 2] < 4), axis=0)
     below_m = -level[:, POINT] @ up
     if expected_below_m is None:
         counts, edges = np.histogram(below_m, 26, FLOOR_BELOW_M)
         expected_below_m = float(edges[np.argmax(counts)]) + 0.025
-    floor = level[np.abs(below_m - expected_below_m) < 0.07]
+    floor = level.compress(np.abs(below_m - expected_below_m) < 0.07, axis=0)
     if len(floor) < FEWEST_PATCHES:
         return None
     middle = floor.sum(axis=0) / len(floor)

@@ -27,37 +27,44 @@ class Surfels:
 
 def surfels_of(depth: DepthImage) -> Surfels:
     cell_px = max(round(depth.intrinsics.width / COLUMNS), 1)
-    cells = _average(np.ascontiguousarray(depth.millimetres), pixel_rays(depth.intrinsics), cell_px)
+    rays = pixel_rays(depth.intrinsics)
+    cells = _average(np.ascontiguousarray(depth.millimetres), rays.reshape(len(rays), -1), cell_px)
     grid = _fit(cells)
     # Edges and creases fit a plane worse than the sensor's noise explains, which the typical patch measures.
     roughness = grid[..., SIGMA]
     fitted = roughness[roughness > 0]
     noise_per_m = float(np.partition(fitted, len(fitted) // 2)[len(fitted) // 2]) if len(fitted) else 0.0
     _weigh(grid, noise_per_m)
-    return Surfels(depth.intrinsics, cell_px, grid, grid[grid[..., SIGMA] > 0])
+    return Surfels(depth.intrinsics, cell_px, grid, grid.reshape(-1, 7).compress(grid[..., SIGMA].ravel() > 0, axis=0))
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def _average(millimetres: NDArray[np.uint16], rays: NDArray[np.float32], cell_px: int) -> Array:
     """Each cell's mean ray and inverse depth. Over a plane, inverse depth is linear in the ray, so this is exact."""
     cells = np.zeros((millimetres.shape[0] // cell_px, millimetres.shape[1] // cell_px, 3))
+    width = millimetres.shape[1]
+    counts, xs, ys, inverses = np.empty(width), np.empty(width), np.empty(width), np.empty(width)
     for row in range(cells.shape[0]):
+        counts[:], xs[:], ys[:], inverses[:] = 0, 0, 0, 0
+        for v in range(row * cell_px, (row + 1) * cell_px):  # down the columns first, which compiles to vectors
+            line_mm, line_rays = millimetres[v], rays[v]
+            for u in range(width):
+                counted = np.float64((line_mm[u] >= NEAREST_MM) & (line_mm[u] <= FARTHEST_MM))
+                counts[u] += counted
+                xs[u] += counted * line_rays[3 * u]
+                ys[u] += counted * line_rays[3 * u + 1]
+                inverses[u] += counted * 1000.0 / max(np.float64(line_mm[u]), 1.0)
         for column in range(cells.shape[1]):
-            count, x, y, inverse = 0, 0.0, 0.0, 0.0
-            for v in range(row * cell_px, (row + 1) * cell_px):
-                for u in range(column * cell_px, (column + 1) * cell_px):
-                    if NEAREST_MM <= millimetres[v, u] <= FARTHEST_MM:
-                        count += 1
-                        x += rays[v, u, 0]
-                        y += rays[v, u, 1]
-                        inverse += 1000.0 / millimetres[v, u]
+            count = x = y = inverse = 0.0
+            for u in range(column * cell_px, (column + 1) * cell_px):
+                count, x, y, inverse = count + counts[u], x + xs[u], y + ys[u], inverse + inverses[u]
             if 3 * count >= cell_px * cell_px:
                 cells[row, column, 0], cells[row, column, 1] = x / count, y / count
                 cells[row, column, 2] = inverse / count
     return cells
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def _fit(cells: Array) -> Array:
     """A plane through each cell and its eight neighbours. The last column is its misfit, in inverse metres."""
     grid = np.zeros((cells.shape[0], cells.shape[1], 7))
@@ -86,7 +93,7 @@ def _fit(cells: Array) -> Array:
     return grid
 
 
-@numba.njit(cache=True)
+@numba.njit(cache=True, nogil=True, error_model="numpy")
 def _weigh(grid: Array, noise_per_m: float) -> None:
     """Drop the patches that are rough or seen edge on, and give the rest their noise in metres."""
     for row in range(grid.shape[0]):
