@@ -1,16 +1,20 @@
-"""The engine as replay runs it, with a note of what each stage took and of when the camera gave a fix."""
+"""The engine as replay runs it, with a note of what each stage took and of when the camera gave a fix.
+
+The slow stages work in another thread meanwhile. Their answers are fetched when they are due, so the cues are the same.
+"""
 
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from typing import TypeVar
+from concurrent.futures import Executor
+from typing import Any
 
 from device.cues.cue import Cue
 from device.dialogue.messages import Errand, Report
 from device.locate.messages import FixRequest, FixResult
 from device.log.header import LogHeader
 from device.people.messages import PeopleRequest, PeopleSeen
-from device.runner import InlineRunner
+from device.runner import Answer, Asked, InlineRunner
 from device.site.model import Site
 from firmware_bridge.readings import BodyImu, CameraFrame, FootImu, Reading, Tick
 
@@ -19,16 +23,17 @@ STAGES = {
     BodyImu: "Body IMU",
     CameraFrame: "Depth: odometry and hazards",
     FixResult: "Fusion",
-    PeopleSeen: "People",
+    PeopleSeen: "Guidance",
+    FixRequest: "Camera fix",
+    PeopleRequest: "People",
     Tick: "Guidance",
 }
 
-T = TypeVar("T")
-
 
 class Probe(InlineRunner):
-    def __init__(self, site: Site | None, header: LogHeader) -> None:
+    def __init__(self, site: Site | None, header: LogHeader, helper: Executor) -> None:
         super().__init__(site, header.settings, header.saved_places)
+        self._helper = helper
         self.cpu_s: dict[str, list[float]] = defaultdict(list)  # of each call
         self.fixes_ns: list[int] = []
 
@@ -37,13 +42,13 @@ class Probe(InlineRunner):
     ) -> list[Cue | FixRequest | PeopleRequest | Errand]:
         if isinstance(message, FixResult) and message.fixes:
             self.fixes_ns.append(message.t_ns)
-        return self._timed(STAGES.get(type(message), "Dialogue"), lambda: InlineRunner._step(self, message))
+        return self._timed(super()._step, message)
 
-    def _locate(self, request: FixRequest) -> FixResult:
-        return self._timed("Camera fix", lambda: InlineRunner._locate(self, request))
+    def _begin(self, stage: Callable[[Asked], Answer], request: Asked) -> Callable[[], Answer]:
+        return self._helper.submit(self._timed, stage, request).result
 
-    def _timed(self, stage: str, work: Callable[[], T]) -> T:
-        began_s = time.process_time()
-        result = work()
-        self.cpu_s[stage].append(time.process_time() - began_s)
+    def _timed(self, work: Callable[[Any], Answer], message: Any) -> Answer:
+        began_s = time.thread_time()
+        result = work(message)
+        self.cpu_s[STAGES.get(type(message), "Dialogue")].append(time.thread_time() - began_s)
         return result

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -82,21 +83,17 @@ class Replayer:
     ) -> None:
         """`keep` is given a new log's items: the readings as they were fed, and today's cues, poses and voxels."""
         self._log, self._part_s, self._keep, self._wants_views = log, part_s, keep, wants_views
-        self._probe, images = Probe(site, log.header), log.header.images
+        self._helper = ThreadPoolExecutor(1)  # one, so that no stage ever runs twice at once
+        self._probe, images = Probe(site, log.header, self._helper), log.header.images
         self._result = Replay(site is not None, images, images and not log.header.survey)
         self._elapsed_s: float | None = None
         self._last_stride: list[float] | None = None
         self._voxels_ns = 0
 
     def run(self, items: Iterable[Item]) -> Replay:
-        result, reaches_the_end = self._result, True
-        for item in tqdm(items, "Replaying", unit=" items", disable=None, leave=False):
-            if isinstance(item, Tick):
-                result.start_ns = item.t_ns if self._elapsed_s is None else result.start_ns
-                self._elapsed_s = (item.t_ns - result.start_ns) / SECOND_NS
-                if not (reaches_the_end := self._elapsed_s <= self._part_s[1]):
-                    break
-            self._take(item)
+        result = self._result
+        with self._helper:
+            reaches_the_end = self._take_part(items)
         result.complete = self._log.complete or not reaches_the_end
         if not result.is_repeatable:
             result.cues = result.recorded
@@ -105,6 +102,18 @@ class Replayer:
         result.fixes_ns = [t_ns for t_ns in self._probe.fixes_ns if t_ns >= result.first_ns or not self._part_s[0]]
         result.cpu_s = dict(self._probe.cpu_s)
         return result
+
+    def _take_part(self, items: Iterable[Item]) -> bool:
+        """False if the part that was asked for ends before they do."""
+        result = self._result
+        for item in tqdm(items, "Replaying", unit=" items", disable=None, leave=False):
+            if isinstance(item, Tick):
+                result.start_ns = item.t_ns if self._elapsed_s is None else result.start_ns
+                self._elapsed_s = (item.t_ns - result.start_ns) / SECOND_NS
+                if self._elapsed_s > self._part_s[1]:
+                    return False
+            self._take(item)
+        return True
 
     def _take(self, item: Item) -> None:
         result, is_wanted = self._result, (self._elapsed_s or 0) >= self._part_s[0]

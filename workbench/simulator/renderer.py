@@ -75,6 +75,7 @@ class Renderer:
         mesh = np.column_stack([box_mesh(boxes, layers), np.float32(self._storeys.repeat(VERTICES_PER_BOX))])
         corners = mesh[:, :3].reshape(len(boxes), VERTICES_PER_BOX, 3)
         self._low, self._high = corners.min(axis=1), corners.max(axis=1)
+        self._is_ceiling = np.array([box.material.finish == "ceiling" for box in boxes])
         self._indices, vertices = gl.buffer(reserve=4 * len(mesh), dynamic=True), gl.buffer(mesh)
         self._colour_pass = self._pass(_COLOUR_SHADER, vertices)
         self._depth_pass = self._pass(_DEPTH_SHADER, vertices)
@@ -130,7 +131,7 @@ class Renderer:
         return pixels
 
     def _visible(self, world_from_camera: Transform, camera: Intrinsics, far_m: float) -> NDArray[np.intp]:
-        """The boxes that reach into the view, nearest first, so that few hidden pixels are shaded."""
+        """The boxes that reach into the view, nearest first and ceilings last, so that few hidden pixels are shaded."""
         eye = world_from_camera[:3, 3]
         across, down = camera.width / camera.fx * 0.55, camera.height / camera.fy * 0.55
         sides = np.array([[1, 0, across], [-1, 0, across], [0, 1, down], [0, -1, down]])
@@ -138,7 +139,7 @@ class Renderer:
         reach = ((self._low + self._high) / 2 - eye) @ inward.T + (self._high - self._low) / 2 @ np.abs(inward).T
         distance = np.linalg.norm(np.clip(eye, self._low, self._high) - eye, axis=1)
         shown = np.flatnonzero((reach.min(axis=1) > 0) & (distance < far_m) & self._unhidden(eye))
-        return shown[np.argsort(distance[shown], kind="stable")]
+        return shown[np.lexsort((distance[shown], self._is_ceiling[shown]))]
 
     def _unhidden(self, eye: Array) -> NDArray[np.bool_]:
         """Other floors show only through the stairwell."""
