@@ -29,7 +29,9 @@ STEADY_RAD, STEADY_NS = math.radians(10), 4 * SECOND_NS // 10
 FORGET_NS = 8 * SECOND_NS
 REPEAT_STOP_NS, UNHEEDED_STOP_NS = 5 * SECOND_NS // 2, 3 * SECOND_NS // 2
 CREPT_M, BRINK_M = 0.25, 0.8
-FLOOR_UNSEEN_S, MAPPED_FLOOR_UNSEEN_S, FLOOR_REARM_NS = 0.4, 1.5, 30 * SECOND_NS
+FLOOR_UNSEEN_S, MAPPED_FLOOR_UNSEEN_S = 0.4, 1.5
+# Between two spells of unseen floor. One stop must not use up the next, which may be at a stairwell.
+FLOOR_REARM_NS = {"floor_unseen": 30 * SECOND_NS, "floor_unseen_stop": 3 * SECOND_NS}
 FLOOR_IN_SIGHT_M = 2.9  # further off, sound floor gives few readings
 FAMILIES = {"drop": "drop", "head": "head"}  # the other kinds turn into one another as more of a thing is seen
 STEPS = ("drop", "stairs_up")
@@ -100,7 +102,7 @@ class Warnings:
         kind = "floor_unseen" if is_mapped() else "floor_unseen_stop"
         if kind == "floor_unseen" and (unseen_s < MAPPED_FLOOR_UNSEEN_S or known_m > STOP_S * speed + MARGIN_M):
             return []
-        is_news = now_ns - self._floor_missed_ns.get(kind, -2 * FLOOR_REARM_NS) > FLOOR_REARM_NS
+        is_news = now_ns - self._floor_missed_ns.get(kind, -math.inf) > FLOOR_REARM_NS[kind]
         self._floor_missed_ns |= {kind: now_ns, "floor_unseen": now_ns}
         return [make_cue(kind, now_ns)] if is_news else []
 

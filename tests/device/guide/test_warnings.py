@@ -113,3 +113,11 @@ def test_the_way_round_is_the_side_that_was_seen_clear():
     assert [cue.text for cue in way_round(motion(0, 3, 1), plan(hall, box), nothing)] == ["Clear to your right."]
     assert way_round(motion(0, 3, 1), plan(hall, box, (Cell.UNKNOWN, 3, 12, -4, 0)), nothing) == []
     assert way_round(motion(0, 3, 1), plan(hall, box), stairs) == []
+
+
+def test_a_stop_for_a_black_mat_does_not_use_up_the_stop_for_an_unseen_edge():
+    warnings, cues = Warnings(), []
+    for t_s in np.arange(0, 20, 0.1):
+        is_unseen = 3 < t_s < 6 or 12 < t_s < 18
+        cues += warnings.watch_floor(motion(t_s, t_s, 1), 0.0 if is_unseen else 3.0, lambda: False)
+    assert [cue.kind for cue in cues] == ["floor_unseen_stop"] * 2
