@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from device.cues.cue import Cue, Priority
-from device.cues.table import make_cue, speaking_ns
+from device.cues.table import LEADING_ON, make_cue, speaking_ns
 from firmware_bridge.readings import SECOND_NS
 
 # How long after it was spoken a cue may be repeated. A stale instruction would be obeyed twice.
@@ -32,7 +32,8 @@ class LastWords:
         """In words alone, and only while they still hold."""
         if (cue := self._cue) is None:
             return []
-        is_news = cue.expires_ns - cue.t_ns > INSTRUCTION_NS
+        # "Stairs down, 2 metres ahead" is as wrong as a stale turn, once the wearer has walked on.
+        is_news = cue.expires_ns - cue.t_ns > INSTRUCTION_NS and cue.kind not in LEADING_ON
         if now_ns > cue.t_ns + speaking_ns(cue) + (NEWS_NS if is_news else INSTRUCTION_NS):
             return []
         priority = min(max(cue.priority, Priority.TURN), Priority.REASSURANCE)
