@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from device.daemon.config import STANDARD_STATE, Config, State
+from device.daemon.config import STANDARD_STATE, Config, Recording, State
 from firmware_bridge.errors import InputError
 from firmware_bridge.hardware import Hardware
 
@@ -51,7 +51,8 @@ def serve(state: State, drivers: "Callable[[Hardware, Path], Drivers]") -> int:
         config, faults = state.config(), tuple[str, ...]()
     except InputError as error:
         log.error("%s", error)
-        config, faults = Config(), ("settings_unreadable",)
+        # The usual limit would delete logs that a larger one kept, and record a wearer who had turned that off.
+        config, faults = Config(recording=Recording(limit_mb=0)), ("settings_unreadable",)
     try:
         calibration = load_calibration(state.folder, config.hardware)
     except InputError as error:

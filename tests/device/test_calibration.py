@@ -141,3 +141,9 @@ def test_another_camera_is_left_alone_and_reported():
     correct, samples, depth_only = Corrector(KNOWN), BodyImu(*FELT), CameraFrame(2 * 10**9, None, None)
     assert correct([other])[1:] == [Trouble(other.t_ns, FAULT)]
     assert correct([samples, depth_only]) == [samples, depth_only, Trouble(depth_only.t_ns, FAULT)]
+
+
+def test_a_device_whose_settings_cannot_be_read_neither_records_nor_deletes_logs(started, tmp_path):
+    State(tmp_path).settings.write_text("[recording]\nlimit_mb = 5000\nimages = ture\n")
+    device = started()
+    assert (device.config.recording.limit_mb, device.lasting_faults) == (0, ("settings_unreadable",))
