@@ -62,7 +62,7 @@ class Motor(_Record, frozen=True):
 
 @dataclass(frozen=True, slots=True)
 class Drive:
-    motor: str
+    motor: Side
     start_ms: int
     duration_ms: int
     strength: float

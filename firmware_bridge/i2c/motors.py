@@ -33,7 +33,7 @@ DIAGNOSIS_S = 2.0
 
 class Pulse(Protocol):
     @property
-    def motor(self) -> str: ...
+    def motor(self) -> Side: ...
     @property
     def start_ms(self) -> int: ...
     @property
@@ -105,11 +105,11 @@ class Motors(I2cDriver):
                 chip.write(GO, 0)
                 chip.write(CONTROL3, OPEN_LOOP)
 
-    def _select(self, motor: str) -> Chip:
+    def _select(self, motor: Side) -> Chip:
         self._multiplexer.send(1 << self._channels[motor])
         return self._chips[motor]
 
-    def _drive(self, motor: str, strength: float) -> None:
+    def _drive(self, motor: Side, strength: float) -> None:
         chip = self._select(motor)
         if strength:
             # Set afresh each time, as a dip in the supply puts the chip in standby with nothing to show for it.

@@ -29,10 +29,10 @@ def run(options: argparse.Namespace) -> None:
     from tqdm import tqdm
 
     from calibration.finetune.examples import located_examples
-    from calibration.site_build.work import replace_file
     from device.locate.tuned import FILE_NAME, tuned_file
     from device.site import description
     from device.site.store import load_site
+    from firmware_bridge.files import replace_file
 
     if not (1 <= options.epochs <= MOST_EPOCHS and options.threads >= 1):
         raise InputError(f"give 1 to {MOST_EPOCHS} --epochs, and 1 or more --threads")
