@@ -29,12 +29,8 @@ class Chart:
         self.stills, self.poses = stills, upright_start(stills)
         following = np.flatnonzero(np.diff(stills.pieces) == 0) + 1
         moving = following[~stills.fixed[following]].tolist()
-        self.seen = [
-            link
-            for still in tqdm(moving, "Matching frames", unit="frame", disable=None, leave=False)
-            for link in seen_links(stills, still)
-        ]
         self._steps = [step_link(stills, still) for still in moving]
+        self.seen = [*seen_links(stills, tqdm(self._steps, "Matching frames", unit="frame", disable=None, leave=False))]
         self.closures: list[Closure] = []
         # Given poses share one frame, even across walks.
         fixed = np.flatnonzero(stills.fixed)

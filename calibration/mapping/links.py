@@ -1,8 +1,9 @@
 """Measuring one still's pose from another: by odometry, by local features, and by the shape of the depth images."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -27,6 +28,7 @@ LOOKS_BACK = (1, 2, 3, 5, 8)
 WIDEST_PAIR_M, WIDEST_PAIR_RAD = 2.5, math.radians(50)
 MOST_FEATURE_LINKS = 3
 GATE_SIGMAS = 4.0
+FELT_SLACK_M = 0.005  # for each step, since depth and colour are not calibrated quite alike
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,14 @@ class Closure:
 
     link: Link
     evidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class _Move:
+    """One step, by odometry and depth together."""
+
+    first_from_second: Transform
+    covariance: Array  # of its shift
 
 
 def step_link(stills: Stills, still: int) -> Link:
@@ -46,20 +56,43 @@ def step_link(stills: Stills, still: int) -> Link:
     return Link(still - 1, still, guess.site_from_camera, weights)
 
 
-def seen_links(stills: Stills, still: int) -> Iterator[Link]:
-    """What the images say of the move from the last few stills, where that is near what odometry says."""
-    found = 0
-    for back in LOOKS_BACK:
-        if back > still or stills.pieces[still - back] != stills.pieces[still] or found == MOST_FEATURE_LINKS:
+def seen_links(stills: Stills, steps: Iterable[Link]) -> Iterator[Link]:
+    """What the images say of each step, and of the move from the last few stills, where the other senses allow it."""
+    felt: dict[int, _Move] = {}
+    for step in steps:
+        still, guess = step.second, _by_odometry(stills, step.first, step.second)
+        depth = by_depth(stills, step.first, still, guess)
+        measured = [step, depth] if depth and _is_near(depth, guess) else [step]
+        felt[still] = _Move(measured[-1].first_from_second, _shift_covariance(*measured))
+        yield from measured[1:]
+        yield from islice(_feature_links(stills, still, felt), MOST_FEATURE_LINKS)
+
+
+def _feature_links(stills: Stills, still: int, felt: Mapping[int, _Move]) -> Iterator[Link]:
+    for first in (still - back for back in LOOKS_BACK):
+        if first < 0 or stills.pieces[first] != stills.pieces[still]:
             return
-        guess = _by_odometry(stills, still - back, still)
+        guess = _by_odometry(stills, first, still)
         metres, radians = separation(np.eye(4), guess.site_from_camera)
-        if back == 1 and (link := by_depth(stills, still - 1, still, guess)) and _is_near(link, guess):
-            yield link
         is_in_view = metres < WIDEST_PAIR_M and radians < WIDEST_PAIR_RAD
-        if is_in_view and (link := by_features(stills, still - back, still, guess)) and _is_near(link, guess):
-            found += 1
+        link = by_features(stills, first, still, guess) if is_in_view else None
+        if link and _is_near(link, guess) and _fits(link, [felt[k] for k in range(first + 1, still + 1)]):
             yield link
+
+
+def _fits(link: Link, moves: Iterable[_Move]) -> bool:
+    """On stairs and tiles, features can agree on the next tread or tile. The shape of the depth images then differs."""
+    pose, covariance = np.eye(4), _shift_covariance(link)
+    for move in moves:
+        covariance += pose[:3, :3] @ move.covariance @ pose[:3, :3].T + FELT_SLACK_M**2 * np.eye(3)
+        pose = pose @ move.first_from_second
+    miss_m = link.first_from_second[:3, 3] - pose[:3, 3]
+    return bool(miss_m @ np.linalg.solve(covariance, miss_m) < GATE_SIGMAS**2)
+
+
+def _shift_covariance(*links: Link) -> Array:
+    weights = np.vstack([link.weights for link in links])
+    return np.linalg.inv(weights.T @ weights)[:3, :3]
 
 
 def by_features(stills: Stills, first: int, second: int, guess: Guess) -> Link | None:

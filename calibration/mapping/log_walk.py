@@ -27,6 +27,8 @@ from firmware_bridge.readings import BodyImu, CameraFrame, FootImu, Tick
 
 SPACING = (0.35, math.radians(15))
 FOLDER_PREFIX = "log-"
+# A build reads each depth image eight times, and unpacking it would take a tenth of the whole.
+UNPACKED = (cv2.IMWRITE_PNG_COMPRESSION, 0, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE)
 
 
 class _Row(NamedTuple):
@@ -118,7 +120,7 @@ class _Follower:
         if colour and depth and (not self.rows or frame.t_ns > self.rows[-1].stamps):
             colour_file, depth_file = _files(self._folder, frame.t_ns)
             colour_file.write_bytes(colour.encoded)
-            depth_file.write_bytes(cv2.imencode(".png", depth.millimetres)[1].tobytes())
+            depth_file.write_bytes(cv2.imencode(".png", depth.millimetres, UNPACKED)[1].tobytes())
             lenses = _numbers(colour.intrinsics), _numbers(depth.intrinsics)
             self.rows.append(_Row(frame.t_ns, *lenses, pose, drifts, piece))
 

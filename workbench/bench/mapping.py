@@ -1,5 +1,6 @@
-"""The error and cost of mapping a building. `python -m workbench.bench.mapping FLOORS` maps a taller one."""
+"""The error and cost of mapping a building. `python -m workbench.bench.mapping M2 SEED` maps one of another area."""
 
+import math
 import shutil
 import sys
 import time
@@ -15,6 +16,8 @@ from workbench.simulator.building import make_building
 from workbench.simulator.storeys import stacked
 from workbench.simulator.survey_walk import laid_on_truth, write_survey_walk
 
+FLOOR_M2 = 1000
+
 
 def measure(data: Path) -> list[Measurement]:
     rows = []
@@ -24,14 +27,20 @@ def measure(data: Path) -> list[Measurement]:
             with TemporaryDirectory() as scratch:
                 bare = shutil.copytree(folder, Path(scratch, scene), ignore=shutil.ignore_patterns("groundtruth.txt"))
                 rows += _mapped(bare, truth, f"{scene}, real")
-    return rows + simulated(floors=1)
+    return rows + simulated(FLOOR_M2)
 
 
-def simulated(floors: int, seed: int = 1) -> list[Measurement]:
+def simulated(area_m2: int, seed: int = 1) -> list[Measurement]:
+    """Whole floors; or, for half of one or less, the western end of the southern corridor and its rooms."""
+    building = stacked(make_building(seed), math.ceil(area_m2 / FLOOR_M2))
+    outline = building.layout.outline
+    wing = outline._replace(x1=outline.x0 + 2 * area_m2 / FLOOR_M2 * (outline.x1 - outline.x0), y1=outline.centre[1])
+    is_whole = 2 * area_m2 > FLOOR_M2
+    area_m2 = FLOOR_M2 * len(building.storeys) if is_whole else area_m2
     with TemporaryDirectory() as scratch:
         log = Path(scratch, "survey.mcap")
-        truth = write_survey_walk(stacked(make_building(seed), floors), [], log)
-        return _mapped(log, truth, f"building {seed}, {floors} x 1,000 m², simulated")
+        truth = write_survey_walk(building, [], log, lambda spot: is_whole or wing.contains(*spot[:2]))
+        return _mapped(log, truth, f"building {seed}, {area_m2:,} m², simulated")
 
 
 def _mapped(source: Path, truth: Mapping[int, Transform], name: str) -> list[Measurement]:
