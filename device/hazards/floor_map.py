@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from device.geometry import Array
-from device.grid import Cell
 from device.hazards.drops import BLANK, DROP, FREE, LEAST_CELLS, shape_drops
 from device.hazards.ground import Ground
 from device.hazards.kernel import kernel
@@ -95,8 +94,8 @@ class FloorMap:
         if _classify(self._records, climbed_m, now, self.cells) >= LEAST_CELLS:
             shape_drops(self.cells, self.levels_m, is_mapped and now.walked_m < self._glinting_until_m)
         else:
-            self.cells[self.cells == DROP] = Cell.UNKNOWN
-        self.cells[self.cells == BLANK] = Cell.UNKNOWN
+            self.cells *= self.cells != DROP  # leaves UNKNOWN, which is 0
+        self.cells *= self.cells != BLANK
 
 
 @kernel

@@ -44,7 +44,9 @@ def review(voxels: NDArray, view: View, standing: NDArray, ground: Ground, layer
             tap = max(1, int(TAP_M * view.lens.fx / depth_m + 0.5))
             tolerance_m = 0.035 + 1.5 * ground.noise_per_m * depth_m**2
             agreeing, nearer, farther = 0, 0, 0
-            for down in range(-1, 2):
+            for down in (0, -1, 1):
+                if agreeing >= 2:  # as it mostly is after the middle row
+                    break
                 for across in range(-1, 2):
                     at = min(max(row + down * tap, 0), rows - 1), min(max(column + across * tap, 0), columns - 1)
                     reading_m = view.depth_m[at]

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from device.odometry.filter import POSITION, VELOCITY, Filter
 from device.odometry.inertial import Samples
 from device.odometry.motion import Ride
@@ -34,9 +36,10 @@ class Lift:
             self._end(filter_.t_ns, is_measured=False)
             return
         state = filter_.state
-        force_m_s2 = self._excess_m_s2(math.hypot(*near[:, :3].mean(axis=0)), span_s)
+        felt = near[:, :3]
+        force_m_s2 = self._excess_m_s2(math.hypot(*(mean := np.ones(len(felt)) @ felt / len(felt)).tolist()), span_s)
         is_standing = not is_walking and math.hypot(*state[VELOCITY][:2]) < STANDING_M_S
-        shake_m_s2 = math.sqrt(near[:, :3].var(axis=0).sum())
+        shake_m_s2 = math.sqrt(np.square(felt - mean).sum() / len(near))
         if abs(force_m_s2) < FELT_M_S2 or force_m_s2 * self._push_m_s < 0 or not (is_standing or self.riding):
             self._push_m_s = self._push_s = self._shaken_m_s = 0.0
             if not self.riding or abs(self._speed_m_s) < self._top_m_s / 2:

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from device.geometry import BODY_FROM_OPTICAL, about_z, rigid, wrap_angle
 from device.hazards.scan import BIN_CENTRES, RANGE_M, bin_at, scan_of
 from device.hazards.travel import Travel
-from device.hazards.view import project, view_of
+from device.hazards.view import may_see, project, view_of
 from firmware_bridge.camera import DepthImage, Intrinsics
 
 ANGLES = st.floats(-math.pi, math.pi)
@@ -25,6 +25,17 @@ def test_a_pixels_point_projects_back_onto_it(angles, row, column, k1):
     view = view_of(depth, rigid(Rotation.from_euler("xyz", angles).as_matrix()))
     point = scan_of(view).points[:, row * 160 + column].tolist()
     assert project(view, *point) == (row, column, pytest.approx(2, abs=1e-4))
+
+
+def test_the_quick_test_of_sight_passes_over_nothing_that_projects():
+    rng, depth, refused = np.random.default_rng(0), image(np.full((240, 320), 2000)), 0
+    for turn in Rotation.random(20, rng=rng).as_matrix():
+        view = view_of(depth, rigid(turn))
+        for x, y, z, share in rng.uniform((-3, -3, -2, 0), (3, 3, 1, 1), (100, 4)).tolist():
+            if not may_see(view, x, y, z, 0.5):
+                refused += 1
+                assert project(view, x, y, z + 0.5 * share)[2] < 0
+    assert refused > 1000
 
 
 @given(ANGLES, st.floats(0.01, RANGE_M - 0.01))
