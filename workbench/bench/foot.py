@@ -14,7 +14,7 @@ from device.geometry import Array
 from device.track.stride import Stride
 from device.track.tracker import FootTracker
 from firmware_bridge.readings import SECOND_NS, FootImu
-from workbench.bench.measurement import Measurement, cpu_seconds
+from workbench.bench.measurement import Measurement, command_cost, cpu_seconds
 from workbench.foot import alterations, score
 from workbench.foot.imu_file import read_imu
 from workbench.foot.path import follow
@@ -30,10 +30,6 @@ ALTERATIONS: dict[str, Callable[[FootImu], FootImu]] = {
     "10°/s more bias": partial(alterations.biased, bias_deg_s=10),
     "no stand at the start": alterations.hurried,
 }
-# A child's ru_maxrss starts at its parent's, so the child reads its own peak.
-_PEAK_MEMORY = """import re, sys; from workbench.cli.main import main
-assert main(sys.argv[1:]) == 0
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])"""
 
 
 def measure(data: Path) -> list[Measurement]:
@@ -100,9 +96,7 @@ def _memory(folder: Path) -> Measurement:
             with recording.open("w") as text:
                 text.write("ax,ay,az,gx,gy,gz\n")
                 text.writelines([loop] * round(minutes * 60 * REPEATED_RATE_HZ / len(rows)))
-            words = ["track", str(recording), "--rate", str(REPEATED_RATE_HZ), "-o", f"{scratch}/track.csv"]
-            printed = subprocess.check_output([sys.executable, "-c", _PEAK_MEMORY, *words], text=True)
-        return int(printed.split()[-1]) / 1024
+            return command_cost("track", recording, "--rate", REPEATED_RATE_HZ, "-o", f"{scratch}/track.csv").peak_mb
 
     source = f"real: {REPEATED_WALK}, repeated"
     return Measurement("Peak memory of `track`, 8 hours", source, "MB", peak_mb(480), "5 minutes", peak_mb(5))

@@ -1,10 +1,11 @@
 """Depth alignment on real sequences beside OpenCV's, and the whole odometry on a simulated walk."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -17,7 +18,9 @@ from device.settings import Mount
 from firmware_bridge.camera import DepthImage
 from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, FootImu
 from workbench.bench.measurement import Measurement, cpu_seconds
-from workbench.simulator.drill import Drill, walk_drill
+
+if TYPE_CHECKING:
+    from workbench.simulator.drill import Drill
 
 SEQUENCES = ("lounge/query", "fr1_office/map")
 PEER = "OpenCV's depth odometry"
@@ -35,11 +38,18 @@ RIGHT_M, RIGHT_RAD = 0.05, math.radians(2)
 Steps = list[Transform | None]  # each frame's pose in the one before
 
 
-def measure(data: Path) -> list[Measurement]:
-    rows = [row for name in SEQUENCES for row in _alignment(data / "vision" / name, f"{name}, real")]
+def measure(data: Path) -> Iterator[Measurement]:
+    for name in SEQUENCES:
+        yield from _alignment(data / "vision" / name, f"{name}, real")
+    yield from _simulated()
+
+
+def _simulated() -> list[Measurement]:
+    from workbench.simulator.drill import walk_drill  # a device has no simulator
+
     drills = [walk_drill(mount, seed) for seed, mount in enumerate(MOUNTS * 3)]
     cost_ms = 1000 * cpu_seconds(drills[0].motions) * SECOND_NS / max(drills[0].truth)
-    rows.append(Measurement("odometry with the foot tracker", SIMULATED, "CPU ms for each second", cost_ms))
+    rows = [Measurement("odometry with the foot tracker", SIMULATED, "CPU ms for each second", cost_ms)]
     for name, gone in OUTAGES.items():
         slip_m, veer_rad = np.max([_drift(drill, gone) for drill in drills], axis=0).tolist()
         rows.append(Measurement(f"error over 20 m, {name}", SIMULATED, "m, the worst", slip_m))
@@ -52,7 +62,7 @@ def measure(data: Path) -> list[Measurement]:
     return rows
 
 
-def _drift(drill: Drill, gone: tuple[type, ...]) -> tuple[float, float]:
+def _drift(drill: "Drill", gone: tuple[type, ...]) -> tuple[float, float]:
     motions = drill.motions(lambda reading: not isinstance(reading, gone))
     start, *_, end = (motion for motion in motions if 1 <= motion.t_ns / SECOND_NS <= 22)
     return drill.slip_m(start, end), drill.veer_rad(start, end)

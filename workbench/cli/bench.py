@@ -1,31 +1,38 @@
-"""`handrail bench`: what each stage costs, beside its best public peer in the same run."""
+"""`handrail bench`: what each stage and command costs, beside its best public peer in the same run."""
 
 import argparse
-import importlib
+import os
 from pathlib import Path
 from typing import Any
 
 from firmware_bridge.errors import InputError
 
-STAGES = (
-    *("foot", "hazards", "locate", "regressors", "rooms", "motion", "real_foot", "guide", "site", "mapping", "log"),
-    *("daemon", "hearing", "directions", "dialogue", "people"),
-)
+USUAL = ("engine", "commands", "foot", "hazards", "locate", "motion", "guide", "log", "hearing", "dialogue", "people")
+LONG = ("regressors", "rooms", "real_foot", "site", "mapping", "directions", "daemon")  # minutes each
+STAGES = (*USUAL, *LONG)
+DATA = Path("../shared/data")
 
 
 def add_to(commands: Any) -> None:
-    parser = commands.add_parser("bench", help="time each stage beside its public peer")
-    parser.add_argument("--only", choices=STAGES, action="append", metavar="STAGE", help=", ".join(STAGES))
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the folder of real recordings")
+    parser = commands.add_parser("bench", help="time each stage and command, beside its public peer")
+    chosen = parser.add_mutually_exclusive_group()
+    chosen.add_argument("--only", choices=STAGES, action="append", metavar="STAGE", help=", ".join(STAGES))
+    chosen.add_argument("--all", action="store_true", help=f"add the long studies: {', '.join(LONG)}")
+    parser.add_argument("--data", type=Path, help=f"the folder of real recordings (default: {DATA})")
+    parser.add_argument("--log", type=Path, help="time the engine on this walk (default: simulate one)")
     parser.set_defaults(run=run)
 
 
-def run(options: argparse.Namespace) -> None:
-    if not options.data.is_dir():
+def run(options: argparse.Namespace) -> int:
+    from workbench.bench.table import print_table
+
+    if options.data and not options.data.is_dir():
         raise InputError(f"there are no recordings at {options.data}; give their folder with --data")
-    print(f"{'job':44}{'Handrail':>10}{'peer':>10}{'gain':>8}  unit, peer and input")
-    for stage in options.only or STAGES:
-        for row in importlib.import_module(f"workbench.bench.{stage}").measure(options.data):
-            peer, gain = (f"{row.peer:.3g}", f"{row.peer / row.ours:.1f}x") if row.peer else ("", "")
-            notes = "; ".join(filter(None, (row.unit, row.peer_name, row.source)))
-            print(f"{row.job:44}{row.ours:>10.3g}{peer:>10}{gain:>8}  {notes}", flush=True)
+    if options.log:
+        from device.log.reader import read_log
+
+        if (header := read_log(options.log).header).survey or not header.images:
+            raise InputError(f"{options.log} cannot be run through the engine; give a walk's log, with images")
+    soak = ("daemon",) if os.environ.get("SOAK_MINUTES") else ()
+    stages = options.only or (STAGES if options.all else (*USUAL, *soak))
+    return 0 if print_table(stages, options.data or DATA, options.log) else 1
