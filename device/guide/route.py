@@ -22,7 +22,8 @@ def towards(heading_rad: float) -> Array:
 def strip(start: Array, heading_rad: float, length_m: float, width_m: float, step_m: float) -> Array:
     """Points over the ground ahead: a row for each step forward, running from right to left."""
     ahead, aside = np.arange(0, length_m, step_m), np.arange(-width_m / 2, width_m / 2, step_m) + step_m / 2
-    return start[:2] + ahead[:, None, None] * towards(heading_rad) + aside[:, None] * towards(heading_rad + math.pi / 2)
+    way = complex(math.cos(heading_rad), math.sin(heading_rad))  # NumPy is slow along a last axis of two
+    return ((complex(start[0], start[1]) + ahead * way)[:, None] + aside * (1j * way))[..., None].view(np.float64)
 
 
 @dataclass(frozen=True, slots=True)

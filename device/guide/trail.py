@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from dataclasses import dataclass
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 import cv2
 import numpy as np
@@ -46,9 +46,10 @@ class Trail:
     @property
     def slope(self) -> float:
         """Of the last metre, if that went steadily up or down, more steeply than any ramp; otherwise 0."""
-        falls_m = np.diff([crumb.position[2] for crumb in islice(reversed(self._crumbs), 4)])
-        is_steady = len(falls_m) == 3 and max(falls_m.min(), -falls_m.max()) > STEP_M / 2
-        return -float(falls_m.mean()) / SPACING_M if is_steady else 0.0
+        heights_m = [crumb.position.item(2) for crumb in islice(reversed(self._crumbs), 4)]
+        falls_m = [earlier_m - later_m for later_m, earlier_m in pairwise(heights_m)]
+        is_steady = len(falls_m) == 3 and max(min(falls_m), -max(falls_m)) > STEP_M / 2
+        return -sum(falls_m) / 3 / SPACING_M if is_steady else 0.0
 
     @property
     def is_climbing(self) -> bool:
