@@ -1,1 +1,1 @@
-"""The technician's work: building a site."""
+"""The technician's work: calibrating the sensors, and building and checking a site."""

@@ -86,7 +86,6 @@ def figures(outcomes: list[Outcome], fault: str = "") -> Figures:
         "quick_fix_share": float(np.mean(np.array(first_fixes_s) < 2)),
         "misplaced_turns": sum(map(_misplaced_turns, outcomes)),
         **dict(zip(("room_ff1", "room_asf1"), room_scores(rooms), strict=True)),
-        # Nobody else is in the building, so there is nothing to score.
         **action_scores([spell for walk in outcomes for spell in walk.spells]),
     }
     if fault:
