@@ -95,6 +95,7 @@ TABLE: dict[str, Row] = {
     "no_such_place": Row(FAULT, "There is no place called {place} here.", "fault", 10),
     "no_route": Row(FAULT, "The map has no way from here to {place}.", "fault", 10),
     "blocked": Row(FAULT, "The way to {place} is blocked.", "fault", 10),
+    "person_in_way": Row(TURN, "Someone is in the way.", "", 4),
     "recovered": Row(REASSURANCE, "The {part} is working again.", "", 20),
     "destination": Row(TURN, "Going to {place}.", "", 10),
     "going_back": Row(TURN, "Going back {distance}.", "", 10),

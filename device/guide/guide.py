@@ -15,6 +15,7 @@ from device.guide.crossing import LONGEST_LANDING_M, LOST_NS, Crossing
 from device.guide.finding import Finding
 from device.guide.floors import Flight, way_between
 from device.guide.journey import Journey
+from device.guide.patience import Patience
 from device.guide.pilot import Pilot
 from device.guide.route import bearing
 from device.guide.trail import Trail, WayBack
@@ -120,6 +121,9 @@ class Guide:
         """Another stage has stopped the wearer, or taken their ear or the motors for a moment."""
         self._pilot.overhear(cue)
 
+    def swerve(self, wearer: Wearer, angle_rad: float) -> list[Cue]:
+        return self._pilot.swerve(wearer, angle_rad)
+
     def observe(self, live: Grid, motion: Motion) -> None:
         self._live = live
         if self._way_back:
@@ -180,15 +184,16 @@ class Guide:
         assert here.floor
         assert here.terrain
         cues, self.flight = self._pilot.stop_if_moving(wearer.t_ns), None
+        patience = Patience(here, self._pilot)
         if place.floor == here.floor.name:
-            self._stage = Journey(place, here.terrain, self._pilot, self._via)
+            self._stage = Journey(place, here.terrain, self._pilot, self._via, patience=patience)
             return cues
         if (flight := way_between(here, place, avoids_stairs)[1]) is None:
             by_stairs = avoids_stairs and way_between(here, place, False)[1]
             return cues + self._end(make_cue("only_stairs" if by_stairs else "no_route", wearer.t_ns, place=place.name))
         start, self.flight = flight.start, flight
         landing = Place(start.name, start.floor, *start.wait_m)
-        self._stage = Journey(landing, here.terrain, self._pilot, [], facing=np.array(start.towards_m))
+        self._stage = Journey(landing, here.terrain, self._pilot, [], np.array(start.towards_m), patience)
         return cues + self._pilot.say(make_cue("by_way_of", wearer.t_ns, landing=start.name, floor=flight.end.floor))
 
     def _is_on_steps(self) -> bool:

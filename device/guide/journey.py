@@ -11,6 +11,7 @@ from device.geometry import Array
 from device.grid import Cell
 from device.guide.doorways import doorway_along
 from device.guide.narration import Narration
+from device.guide.patience import Patience
 from device.guide.pilot import Phase, Pilot
 from device.guide.planner import SQUEEZE_M, plan_route
 from device.guide.room import grazes
@@ -36,11 +37,17 @@ BEFORE_DOOR_M = 0.8
 
 class Journey:
     def __init__(
-        self, place: Place, terrain: Terrain, pilot: Pilot, via: list[Array], facing: Array | None = None
+        self,
+        place: Place,
+        terrain: Terrain,
+        pilot: Pilot,
+        via: list[Array],
+        facing: Array | None = None,
+        patience: Patience | None = None,
     ) -> None:
         """Points are taken off `via` as they are passed. At the end the wearer is turned towards `facing`."""
         self._place, self.terrain, self._pilot, self._via, self._facing = place, terrain, pilot, via, facing
-        self._narration = Narration(terrain.floor, pilot)
+        self._narration, self._patience = Narration(terrain.floor, pilot), patience
         self.route: Route | None = None
         self.arrived = False
         self._planned_ns, self._planned_halt = 0, -1
@@ -71,6 +78,8 @@ class Journey:
         if self.route is None:
             return pilot.settle(wearer)
         self._left_m = self.route.corners(wearer.position)[-1].distance_m + self._beyond_m
+        if self._patience and self._patience.lets_someone_by(wearer):
+            return []
         cues = pilot.follow(wearer, self.route, self.terrain)
         return cues or self._narration.update(wearer, self.route, is_the_last=not self._via)
 
@@ -98,7 +107,12 @@ class Journey:
             return []
         self._planned_ns, self._planned_halt = wearer.t_ns, -1
         self._is_waiting = plan_route(self.terrain, wearer.position, self._goal) is None
+        if self._is_waiting and self._patience:
+            self._patience.doubt(wearer, self._goal)
         return self._pilot.stop(wearer.t_ns) if is_moving and not self._is_waiting else []
+
+    def _wait_for_people(self, wearer: Wearer, has_another_way: bool = False) -> list[Cue] | None:
+        return self._patience.wait(wearer, self._goal, has_another_way) if self._patience else None
 
     def _needs_plan(self, wearer: Wearer) -> bool:
         if self._via and self._left_m < PASSED_M:
@@ -128,9 +142,13 @@ class Journey:
             course = straight_on(wearer, wearer.speed_m_s * pilot.habits.reaction_s + 0.05)
             start = start if grazes(course, terrain, SQUEEZE_M) else course[-1]
         self.route, self._planned_ns, self._planned_halt = plan_route(terrain, start, self._goal), now_ns, pilot.halts
+        if self._shut_door is not None:  # the way on from the door is no detour
+            self._left_m = math.inf
         self._shut_door, self._beyond_m = None, 0.0
         if self.route is None or self.route.corners(start)[-1].distance_m >= self._left_m + DETOUR_M:
             self._look_closer(start)
+        if self.route is None and (cues := self._wait_for_people(wearer)) is not None:
+            return cues
         if self.route is None and self._via:
             self._via.clear()  # the destination may have another way to it
             self._left_m = math.inf
@@ -144,9 +162,12 @@ class Journey:
                 return pilot.stop_if_moving(now_ns) or self._no_way(wearer, is_mapped=mapped is not None)
         left_m = self.route.corners(start)[-1].distance_m + self._beyond_m
         is_detour = left_m >= self._left_m + DETOUR_M
-        if is_detour and not self._has_waited(now_ns):
+        cues = self._wait_for_people(wearer, has_another_way=True) if is_detour else None
+        if is_detour and (not self._has_waited(now_ns) or cues is not None):
             self.route = None
-            return pilot.stop_if_moving(now_ns)
+            return cues or pilot.stop_if_moving(now_ns)
+        if self._patience and self._shut_door is None:
+            self._patience.go_on(self.route)
         self._left_m, self._no_way_since_ns = left_m, None
         self._planned_left_m = np.arange(0, self._left_m + 0.05, 0.05)
         self._planned_room_m = terrain.clearance_at(self.route.points(start, self._left_m - self._planned_left_m))

@@ -6,8 +6,11 @@ from msgspec.structs import replace
 
 from device.cues.cue import Cue
 from device.geometry import Transform
+from device.grid import Grid
 from device.guide.guide import Guide
 from device.guide.mapped_hazards import is_far_from_steps, is_mapped_floor, with_mapped
+from device.guide.passing import Passing
+from device.guide.traces import Traces
 from device.guide.warnings import Situation, Warnings, way_round
 from device.hazards.detector import HazardDetector
 from device.hazards.hazard import Hazard
@@ -29,12 +32,14 @@ class Lookout:
         self._way = replace(settings, warning_range_m=STOPPING_RANGE_M)
         self.detector = HazardDetector(self._way)
         self.company = Company()
+        self._passing = Passing(guide, self.company)
         self._seen_ns = self._carries = 0
 
     def see(self, t_ns: int, depth: DepthImage, odom_from_camera: Transform, now: Motion, is_blind: bool) -> list[Cue]:
         self._seen_ns = now.t_ns
         if (here := self._guide.whereabouts).carries != self._carries:  # what it remembers is of another place
             self.detector, self._carries = HazardDetector(self._way), here.carries
+            here.traces = Traces()
             here.forget_sightings()
         wearer = here.on_plan(now)
         is_mapped = bool(wearer and here.floor and is_far_from_steps(here.floor.grid, wearer.position))
@@ -43,13 +48,17 @@ class Lookout:
         if not is_blind and not self._guide.is_on_stairs:
             known_m = self.detector.floor_known_m(now.position, now.heading_rad)
             cues += self._warnings.watch_floor(now, known_m, partial(self._is_mapped_floor, now))
-        self._guide.observe(self.detector.ground_plan(), now)
+        self._guide.observe(self._plan(t_ns, depth, odom_from_camera), now)
         return cues
 
     def tick(self, now: Motion) -> list[Cue]:
         """The wearer walks on towards what was last seen, whether or not frames come."""
         cues = self._warn(now) if now.t_ns - self._seen_ns > LATE_FRAME_NS else []
-        return cues + self.company.warnings(now, may_stop=not self._guide.is_on_stairs)
+        cues += self.company.warnings(now, may_stop=not self._guide.is_on_stairs)
+        here, company = self._guide.whereabouts, self.company
+        here.is_among_people, here.is_someone_passing = company.is_busy(now.t_ns), company.is_anyone_passing(now)
+        here.people = [person.at(now.t_ns).position for person in company.around(now.t_ns)]
+        return cues or self._passing.update(now)
 
     def hazards(self, motion: Motion, heading_rad: float) -> list[Hazard]:
         """Seen or mapped, in any direction of the `odom` frame."""
@@ -58,6 +67,15 @@ class Lookout:
             return seen
         turned_rad = wearer.heading_rad + heading_rad - motion.heading_rad
         return with_mapped(seen, here.floor.grid, wearer.position, turned_rad, self._way)
+
+    def _plan(self, t_ns: int, depth: DepthImage, odom_from_camera: Transform) -> Grid:
+        """What routes are planned on. Warnings never go by it."""
+        here, detector, floor_from_camera = self._guide.whereabouts, self.detector, odom_from_camera.copy()
+        if detector.camera_above_floor_m is None:
+            return detector.ground_plan()
+        floor_from_camera[2, 3] = detector.camera_above_floor_m
+        here.traces.see(t_ns, detector.surroundings, depth, floor_from_camera)
+        return here.traces.swept(odom_from_camera[:2, 3]) if here.is_among_people else detector.ground_plan()
 
     def _warn(self, motion: Motion) -> list[Cue]:
         guide = self._guide

@@ -24,7 +24,7 @@ from device.guide.room import (
     side_step_m,
 )
 from device.guide.route import TURN_RAD, Corner, Route, bearing
-from device.guide.steering import Steering, straight_on
+from device.guide.steering import BEARING_RAD_S, Steering, straight_on
 from device.guide.terrain import Terrain
 from device.guide.turning import STALLED_S, Turn
 from device.guide.wearer import STANDING_M_S, STEADY_RAD_S, Habits, Wearer
@@ -130,6 +130,14 @@ class Pilot:
         if not self._may_buzz(wearer):
             return []
         self._yield_motors(tap := self._steering.tap(wearer, error_rad))
+        return [tap]
+
+    def swerve(self, wearer: Wearer, angle_rad: float) -> list[Cue]:
+        """A tap off the route, which cannot wait for the last to be answered. Steering brings them back."""
+        if self.phase is not Phase.WALKING or wearer.t_ns < self._motors_free_ns:
+            return []
+        self._yield_motors(tap := self._steering.tap(wearer, angle_rad * self.habits.tap_gain))
+        self._steering.expect(wearer, angle_rad * self.habits.tap_gain, abs(angle_rad) / BEARING_RAD_S)  # no lesson
         return [tap]
 
     def follow(self, wearer: Wearer, route: Route, terrain: Terrain) -> list[Cue]:

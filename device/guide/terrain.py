@@ -51,6 +51,12 @@ class Terrain:
         self._mapped = np.where(self.loose & (self._seen == Cell.FREE), np.uint8(Cell.FREE), self.floor.cells)
         self.clearance_m[:] = self._clearance(self._merged(np.s_[:, :]))
 
+    def doubt(self, centre: Array, reach_m: float) -> None:
+        """Forget the obstacles that were seen here. Those that the live map still has come back with the next frame."""
+        seen = self._seen[self._window(centre, reach_m)]
+        seen[seen == Cell.OBSTACLE] = Cell.UNKNOWN
+        self.clearance_m[:] = self._clearance(self._merged(np.s_[:, :]))
+
     @cached_property
     def loose(self) -> NDArray[np.bool_]:
         """The mapped obstacles that stand free and are small enough to be moved."""

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from device.fusion.belief import Belief
-from device.geometry import Array, Transform, apply
+from device.geometry import Array, Transform, apply, invert
 from device.grid import Cell, Grid
 from device.guide.terrain import Terrain
+from device.guide.traces import Traces
 from device.guide.wearer import Wearer, wearer_in
 from device.odometry.motion import Motion, Ride
 from device.site.model import Floor, Site
@@ -34,6 +35,9 @@ class Whereabouts:
         self.site_from_odom: Transform | None = None
         self.carries = 0  # how often the wearer has turned up elsewhere with no walk to explain it, as by a lift
         self.was_on_steps = self.is_between_floors = False  # when last sure
+        self.traces = Traces()
+        self.is_among_people = self.is_someone_passing = False
+        self.people: list[Array] = []  # in the `odom` frame
         self._last_sure: Transform | None = None
         self._cuts = 0
         self._ride: Ride | None = None
@@ -76,10 +80,24 @@ class Whereabouts:
         if self.terrain:
             self.terrain.forget()
 
+    def doubt(self, spot: Array, reach_m: float) -> None:
+        """Whatever was seen round this spot of the plan, and is not seen now, may have been someone who has left."""
+        if self.terrain and self.site_from_odom is not None:
+            self.terrain.doubt(spot, reach_m)
+            self.traces.doubt(_moved(invert(self.site_from_odom), spot), reach_m)
+
+    def has_someone_near(self, spot: Array, reach_m: float) -> bool:
+        pose = self.site_from_odom
+        return pose is not None and any(math.dist(_moved(pose, one), spot) < reach_m for one in self.people)
+
     def expects(self, point_in_odom: Array) -> bool:
         """Whether the site has something solid here."""
         if self.site_from_odom is None or self.terrain is None:
             return False
-        point = apply(self.site_from_odom, np.array([*point_in_odom[:2], 0.0]))
-        plan = self.terrain.floor
-        return bool(np.isin(plan.sample(plan.cells, point[:2] + AROUND_M), SOLID).any())
+        point, plan = _moved(self.site_from_odom, point_in_odom), self.terrain.floor
+        return bool(np.isin(plan.sample(plan.cells, point + AROUND_M), SOLID).any())
+
+
+def _moved(pose: Transform, point: Array) -> Array:
+    """From one plan view to another."""
+    return apply(pose, np.array([*point[:2], 0.0]))[:2]

@@ -19,14 +19,16 @@ from device.settings import Settings
 from firmware_bridge.readings import SECOND_NS, CameraFrame
 
 STALE_NS = 2 * SECOND_NS  # of a person, of an answer, and of a request that may be lost with its process
-WARNING_S, WAITING_S = 2.2, 3.5  # before a meeting
+WARNING_S, WAITING_S = 1.9, 3.5  # before a meeting
 WALKING_M_S, SETTING_OFF_M_S = 0.25, 0.8
+STEP_M = 1.2  # between two middles
 REPEAT_STOP_NS, LONGEST_WAIT_NS = 3 * SECOND_NS, 6 * SECOND_NS
 AHEAD_RAD, FACING_RAD = math.radians(12), math.radians(50)
 # What is told unasked, from how near. All but a fall must be done towards the wearer.
 CONCERNS_M = {"falling": math.inf, "waving": math.inf, "offering_hand": 2.5, "nodding": 2.0, "shaking_head": 2.0}
 RETELL_NS, SAME_SPOT_M = 20 * SECOND_NS, 1.5
 MOST_LISTED = 4
+BUSY_NS = 180 * SECOND_NS
 
 
 class Company:
@@ -34,11 +36,23 @@ class Company:
         self.is_waiting = False  # for someone to pass, before the guide leads on
         self._seen = PeopleSeen()
         self._asked_ns: int | None = None
-        self._stopped_ns = -LONGEST_WAIT_NS
+        self._stopped_ns, self._met_ns = -LONGEST_WAIT_NS, -BUSY_NS
         self._told: list[tuple[int, str, Array]] = []  # by place, since one who is lost and found has a new number
 
     def around(self, now_ns: int) -> list[Person]:
         return [one for one in self._seen.people if one.is_confirmed and now_ns - one.seen_ns < STALE_NS]
+
+    def is_busy(self, now_ns: int) -> bool:
+        """Whether anyone has been seen lately, so that there may be others who were not."""
+        return now_ns - self._met_ns < BUSY_NS
+
+    def is_anyone_passing(self, motion: Motion) -> bool:
+        """Whether someone on the move is within a step, or would be met if the wearer set off."""
+        return any(
+            meeting_in_s(course, motion.position, SETTING_OFF_M_S * _way(motion)) < WAITING_S
+            or (math.hypot(*course.velocity) > MOVING_M_S and math.dist(course.position, motion.position[:2]) < STEP_M)
+            for course in (person.at(motion.t_ns) for person in self.around(motion.t_ns))
+        )
 
     def request(self, frame: CameraFrame, odom_from_camera: Transform) -> list[PeopleRequest]:
         """One at a time, so a slow device looks less often and is never behind."""
@@ -50,13 +64,15 @@ class Company:
     def take(self, seen: PeopleSeen) -> None:
         if seen.t_ns == self._asked_ns:
             self._seen, self._asked_ns = seen, None
+            if any(person.action for person in seen.people):
+                self._met_ns = seen.t_ns
 
     def masks(self, frame: CameraFrame, odom_from_camera: Transform) -> tuple[Mask, ...]:
         assert frame.colour
         return masks_of(self.around(frame.t_ns), frame.t_ns, Viewpoint(frame.colour.intrinsics, odom_from_camera))
 
     def warnings(self, motion: Motion, may_stop: bool) -> list[Cue]:
-        now_ns, way = motion.t_ns, np.array([math.cos(motion.heading_rad), math.sin(motion.heading_rad)])
+        now_ns, way = motion.t_ns, _way(motion)
         courses = [person.at(now_ns) for person in self.around(now_ns)] if may_stop else []
         self.is_waiting &= now_ns - self._stopped_ns < LONGEST_WAIT_NS and any(
             meeting_in_s(course, motion.position, SETTING_OFF_M_S * way) < WAITING_S for course in courses
@@ -111,6 +127,10 @@ def _sentence(person: Person, motion: Motion, settings: Settings) -> str:
     if action in (None, "other"):
         return words(f"someone_there{style}", bearing=bearing, away=away)
     return f"{words(f'someone{style}', bearing=bearing, away=away)} {words(doing)}"
+
+
+def _way(motion: Motion) -> Array:
+    return np.array([math.cos(motion.heading_rad), math.sin(motion.heading_rad)])
 
 
 def _bearing(position: Array, motion: Motion) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,9 @@ from firmware_bridge.readings import SECOND_NS, CameraFrame
 from workbench.bench.measurement import Measurement, cpu_seconds
 from workbench.people.footage import LEVEL_CAMERA, frames_of
 from workbench.simulator.building import make_building
-from workbench.simulator.people.encounter import touches
+from workbench.simulator.people.encounter import pose_networks, touches
 
-TIMED_S, MEETINGS = 15.0, 40
+TIMED_S, MEETINGS, MEETING_PLACE = 15.0, 100, 309
 SAMPLE_S, SEEN_SAMPLES, AHEAD_SAMPLES = 0.4, 5, 5
 
 
@@ -26,10 +27,11 @@ def measure(data: Path) -> list[Measurement]:
 
 
 def _meetings() -> list[Measurement]:
-    warned, unwarned = (touches(make_building(1), MEETINGS, is_warned) for is_warned in (True, False))
-    jobs, source = ("walks into someone", "is bumped by someone"), f"{MEETINGS} meetings in a corridor, simulated"
+    building, source = make_building(MEETING_PLACE), f"{MEETINGS} meetings in a corridor, simulated"
+    warned, unwarned = (astuple(touches(building, MEETINGS, eyes)) for eyes in (pose_networks(building), None))
+    jobs = ("walks into someone", "is bumped by someone", "bumps into a wall while meeting someone")
     return [
-        Measurement(job, source, "times", ours, f"{peer} with no warning")
+        Measurement(job, source, "times", ours, f"{peer} with nobody seen")
         for job, ours, peer in zip(jobs, warned, unwarned, strict=True)
     ]
 

@@ -37,7 +37,7 @@ Figures = dict[str, float | None]
 def is_false_alert(cue: Cue, walker: Walker, truth: GroundTruth) -> bool:
     """A hazard was named and none of its height lies in the walker's true way, or an open way was called shut."""
     here = np.array([walker.position.real, walker.position.imag])
-    if cue.kind in NEVER_TRUE:
+    if cue.kind in NEVER_TRUE or cue.kind.startswith("person_"):  # only the crowd can bear one of those out
         return True
     if cue.kind == "detour":
         is_barrier = np.array([thing.name == "barrier tape" for thing in truth.owners])

@@ -93,3 +93,11 @@ def test_masks_cover_a_person_and_leave_the_rest():
     colour = masked_colour(ramp, masks).decode()
     assert np.ptp(colour[depth == 0]) == 0
     assert (colour == ramp.decode())[depth > 0].all()
+
+
+@pytest.mark.parametrize(
+    ("position", "velocity", "is_passing"),
+    [(4, -1.2, True), (0.3 + 0.8j, 1, True), (4 + 1.5j, -1.2, False), (1, 0, False)],
+)
+def test_who_is_let_by_before_setting_off(position, velocity, is_passing):
+    assert company_with(position + 0j, velocity + 0j).is_anyone_passing(wearer(2.5)) == is_passing

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from device.people.course import Course, error_of
-from device.people.meeting import MOVING_M_S, TOUCHING_M, meeting_in_s
+from device.people.meeting import MOVING_M_S, TOUCHING_M, meeting_in_s, oncoming
 
 HERE, WALKING = np.zeros(3), np.array([1.0, 0.0])
 
@@ -50,3 +50,14 @@ def test_at_the_meeting_they_are_just_touching_and_not_before(x, y, vx, vy):
         assert (apart_m[times_s < in_s] > TOUCHING_M - 1e-6).all()
     if in_s < 20:
         assert math.hypot(x + (vx - 1) * in_s, y + vy * in_s) == pytest.approx(TOUCHING_M)
+
+
+@pytest.mark.parametrize("heading_rad", [0, 2, -1])
+def test_someone_oncoming_is_timed_and_sided_and_anyone_else_is_not(heading_rad):
+    def meets(position, velocity):
+        position, velocity = np.array([position, velocity]) * np.exp(1j * heading_rad)
+        course = Course(np.array([position.real, position.imag, velocity.real, velocity.imag]), np.eye(4))
+        return oncoming(course, np.zeros(2), heading_rad, 1.0)
+
+    assert meets(5.65 + 0.4j, -1) == pytest.approx((2.5, 0.4))
+    assert {meets(*one)[0] for one in [(5 + 1.2j, -1), (5, 0), (3, 0.5), (-2, -1), (3 + 3j, -1j)]} == {np.inf}

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 
+from device.cues.table import make_cue
 from device.geometry import BODY_FROM_OPTICAL, rigid
 from device.people.messages import PeopleRequest, PeopleSeen
 from device.people.spotter import Spotter
@@ -15,6 +16,7 @@ from workbench.simulator.people.crowd import Crowd
 from workbench.simulator.people.passer import Passer
 from workbench.simulator.people.witness import Spell, action_scores
 from workbench.simulator.renderer import Renderer
+from workbench.simulator.scoring import is_false_alert
 from workbench.simulator.walker import Traits, Walker
 
 STEP_S = 0.05
@@ -94,3 +96,20 @@ def test_an_action_is_scored_by_the_answers_in_its_second_half():
     spells = [Spell(action, 0, 4 * SECOND_NS, late) for action in ("waving", "pointing")]
     scores = action_scores([*spells, Spell("waving", 0, 4 * SECOND_NS, late[:1])])
     assert scores == pytest.approx({"action_completeness": 2 / 3, "action_accuracy": 1 / 2})
+
+
+def test_a_cue_about_a_person_is_false_unless_someone_bears_it_out(world):
+    crowd, walker = crowd_of(world, 1)
+    crowd.people[:] = [person := Bystander(walker.position + 3, -1, False, np.random.default_rng(0))]
+    cues = [
+        make_cue("person_stop", 0, motor="centre", where="ahead"),
+        make_cue("person_doing", 0, words="Someone ahead, 3 metres, is waving."),
+        make_cue("person_in_way", 0),
+    ]
+    assert all(is_false_alert(cue, walker, world[1]) for cue in cues)
+    assert [*map(crowd.explains, cues)] == [False, False, True]
+    person.action, person.velocity = "waving", -1 + 0j
+    crowd.advance(STEP_S)
+    assert all(map(crowd.explains, cues))
+    person.position = walker.position - 3
+    assert not any(map(crowd.explains, cues))

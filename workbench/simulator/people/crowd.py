@@ -9,7 +9,9 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from device.cues.cue import Cue
+from device.cues.words import words
 from device.geometry import Transform
+from device.people.company import CONCERNS_M
 from workbench.simulator.building import Building
 from workbench.simulator.core import STOREY_M
 from workbench.simulator.ground_truth import WALKER_RADIUS_M, GroundTruth
@@ -24,6 +26,8 @@ APART_M, DRAWN_WITHIN_M = 1.0, 14.0
 CLEAR_OF_WALKER_M = 2.5  # at the start
 IN_THE_WAY_M = (3.5, 0.75)  # ahead and aside
 SAME_TOUCH_S, WALKING_INTO_M_S = 5.0, 0.2
+TOLD_OF_WITHIN_M, TOLD_LATE_S = 8.5, 2.0
+NEAR_MISS_M, MEETS_WITHIN_S = 1.0, 4.0
 
 
 class Crowd:
@@ -35,6 +39,7 @@ class Crowd:
         self._floors = [_peopled(plan, count, walker.position, rng) for plan in self._plans]
         self._now_s, self._was_at = 0.0, walker.position
         self._touched_s: dict[Extra, float] = {}
+        self._acted_s: dict[tuple[Extra, str], float] = {}
         self.walked_into = self.bumped_by = 0
 
     @property
@@ -54,6 +59,7 @@ class Crowd:
         for person in self.people:
             others = [one for one in self.people if one is not person and abs(one.position - person.position) < 5]
             person.advance(self._now_s, step_s, wearer, others)
+            self._acted_s[person, person.action] = self._now_s
             if 0 < abs(apart := person.position - wearer.position) < RADIUS_M + WALKER_RADIUS_M:
                 self._touch(person, (wearer.velocity * apart.conjugate()).real / abs(apart))
 
@@ -72,10 +78,20 @@ class Crowd:
         return solids
 
     def explains(self, cue: Cue) -> bool:
-        """Whether someone stands in the way, so that a warning of an obstacle was no false alarm."""
+        """Whether someone bears it out: by doing what it says, or by standing where it has an obstacle."""
         walker = self._walker
-        offsets = ((one.position - walker.position) / cmath.rect(1, walker.heading_rad) for one in self.people)
-        is_there = any(0 < one.real < IN_THE_WAY_M[0] and abs(one.imag) < IN_THE_WAY_M[1] for one in offsets)
+        way = cmath.rect(1, walker.heading_rad)
+        offsets = {one: (one.position - walker.position) / way for one in self.people}
+        ahead = {one: offset for one, offset in offsets.items() if offset.real > 0 and abs(offset) < TOLD_OF_WITHIN_M}
+        match cue.kind:
+            case "person_stop":
+                return any(_meets(offset, walker.speed_m_s - one.velocity / way) for one, offset in ahead.items())
+            case "person_doing":
+                action = next(action for action in CONCERNS_M if cue.text.endswith(words(f"is_{action}")))
+                return any(self._now_s - self._acted_s.get((one, action), -math.inf) < TOLD_LATE_S for one in ahead)
+            case "person_in_way":
+                return any(self.plan.is_in_sight(walker.position, one.position) for one in ahead)
+        is_there = any(one.real < IN_THE_WAY_M[0] and abs(one.imag) < IN_THE_WAY_M[1] for one in ahead.values())
         return is_there and cue.kind.startswith(("body", "head", "ground", "floor_unseen", "detour"))
 
     def _touch(self, person: Extra, towards_m_s: float) -> None:
@@ -83,6 +99,11 @@ class Crowd:
             self.walked_into += towards_m_s > WALKING_INTO_M_S
             self.bumped_by += towards_m_s <= WALKING_INTO_M_S
         self._touched_s[person] = self._now_s
+
+
+def _meets(apart: complex, closing: complex) -> bool:
+    in_s = min(max((apart / closing).real, 0), MEETS_WITHIN_S) if closing else 0
+    return abs(apart - closing * in_s) < NEAR_MISS_M
 
 
 def _peopled(plan: FloorPlan, count: int, start: complex, rng: Generator) -> list[Extra]:
