@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import astuple
 from pathlib import Path
 
@@ -14,19 +15,21 @@ from firmware_bridge.readings import SECOND_NS, CameraFrame
 from workbench.bench.measurement import Measurement, cpu_seconds
 from workbench.people.footage import LEVEL_CAMERA, frames_of
 from workbench.simulator.building import make_building
-from workbench.simulator.people.encounter import pose_networks, touches
 
 TIMED_S, MEETINGS, MEETING_PLACE = 15.0, 100, 309
 SAMPLE_S, SEEN_SAMPLES, AHEAD_SAMPLES = 0.4, 5, 5
 
 
-def measure(data: Path) -> list[Measurement]:
+def measure(data: Path) -> Iterator[Measurement]:
     costs = [_cost(clip) for clip in sorted((data / "scene/actions/clips").glob("*"))]
     errors = [_foresight(tracks) for tracks in sorted((data / "scene/pedestrians").glob("*.csv.gz"))]
-    return costs + errors + _meetings()
+    yield from costs + errors
+    yield from _meetings()
 
 
 def _meetings() -> list[Measurement]:
+    from workbench.simulator.people.encounter import pose_networks, touches  # a device has no simulator
+
     building, source = make_building(MEETING_PLACE), f"{MEETINGS} meetings in a corridor, simulated"
     warned, unwarned = (astuple(touches(building, MEETINGS, eyes)) for eyes in (pose_networks(building), None))
     jobs = ("walks into someone", "is bumped by someone", "bumps into a wall while meeting someone")

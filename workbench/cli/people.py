@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from firmware_bridge.errors import InputError
-from firmware_bridge.readings import SECOND_NS
 from workbench.cli.arguments import note, positive
 
 if TYPE_CHECKING:
@@ -37,6 +36,7 @@ def run(options: argparse.Namespace) -> None:
     if options.source.suffix.lower() in SKELETON_SUFFIXES:
         _name_actions(options.source, options.json)
         return
+    from firmware_bridge.readings import SECOND_NS
     from workbench.people.footage import frames_of, watch
 
     frames = watch(frames_of(options.source, math.radians(options.field_of_view)))
@@ -81,6 +81,8 @@ def _fields(person: "Person") -> dict[str, Any]:
 
 
 def _summary(frames: Iterable["PeopleSeen"]) -> list[str]:
+    from firmware_bridge.readings import SECOND_NS
+
     tracks, first_ns = defaultdict(list), None
     for seen in frames:
         first_ns = seen.t_ns if first_ns is None else first_ns
