@@ -22,9 +22,11 @@ _notation = Notation(
     "|the (instruction|instructions|message|directions)|what you [just] said|yourself",
     here="here|this (place|spot|location|position|room|point|one)|my [current] (location|position|place|spot)"
     "|where (i am|we are|i'm standing)|[the] current (location|position)|this|[the] (place|location|spot|position)",
-    near="around [me|here|us]|near (me|here|us|by)|nearby|close (by|to me)|next to me|beside me|about|in this room",
-    front="[up|straight|directly|just|right] ahead [of me|of us]|[right|directly|just] in front [of me|of us]"
+    near="around [me|here|us]|near (me|here|us|by)|nearby|close (by|to me)|next to me|beside me|about"
+    "|in this (room|area)",
+    front="[up|straight|directly|just|right] ahead [of me|of us]|[right|up|directly|just] in front [of me|of us]"
     "|coming up [next|ahead]|next|in (my|the) (way|path)|before me|straight on",
+    with_me="<near>|there|here|in the room|(in front|ahead) [of me]",
     goal="it|that|[the|my|our] destination|the end|there|the place",
     sign="[the|that|this|a|any] [door|room|nearest] (sign|signs|notice|label|text|writing|name plate|board|poster)"
     "|[the|that|this] (room|door) number",
@@ -33,7 +35,7 @@ _notation = Notation(
     take="take|guide|lead|bring|get|walk",
     start="(where|the place) (i|we) (started|began|came from|came in|was|were|set off) [from|before]"
     "|[the|my|our] (start|beginning|starting point)",
-    way_back="the [same] way [that] (i|we) came [in]|the same way|how (i|we) came|to <start>|again",
+    way_back="the [same] way [that] (i|we) came [in]|the same way|how (i|we) came|[to] <start>|again",
     detail="detail|details|information|info|description|descriptions|instructions|guidance|words|announcements",
     use="use|switch [back|over] to|change [back|it] to|go back to|<want>|<wish> use|set [it|the] [units] to|try"
     "|[just] say|i like|stick to|talk in|speak in|work in|put it in",
@@ -50,7 +52,7 @@ _notation = Notation(
     lift="[the|a] (lift|lifts|elevator|elevators)",
     climb="use|take|do|manage|climb|handle|go up",
     fine="fine|okay|all right|alright|allowed|good|no problem|not a problem",
-    describe="describe [things|it|places]|(give me|use|switch to|<want>)",
+    describe="describe [things|it|places|everything]|(give me|use|switch to|<want>)",
     someone="someone|somebody|a (person|man|woman|lady|friend|passer by)|this (person|man|woman|lady|gentleman)|he|she",
 )
 
@@ -71,7 +73,8 @@ _WORDINGS = {
         "never mind [that|<trip>]|forget [about] (it|that|<trip>)|i've changed my mind|i changed my mind",
         "quit|abort|end|halt|[that's] enough|(i'm|we're) (done|finished)|call it off|scrap that|scratch that|end it",
         "i don't (want|need) to go [there] [anymore|any more|after all]|i don't need (<trip>|you) [anymore|any more]",
-        "<wish> (stop|cancel) [<trip>]|(turn|switch) off <trip>|no more <trip>|you can stop [<trip>]|stop talking",
+        "<wish> (stop|cancel) [<trip>]|(turn|switch) off <trip>|no more <trip>|(you|we) can stop [<trip>]|stop talking",
+        "stop (taking|leading|guiding) me [there]|(i'm|we're) (done|finished) with <trip>",
     ),
     "repeat": (
         "repeat [<said>] [again]",
@@ -80,19 +83,20 @@ _WORDINGS = {
         "again|pardon [me]|come again|one more time|once more|once again|sorry|what|i beg your pardon|say what",
         "i (didn't|couldn't|did not quite) [quite] (catch|hear|get|understand) (<said>|you)|i missed <said>",
         "(tell me|play|read|go over|give me|can i hear) [<said>] (again|one more time)",
+        "(can|could) i (have|get|hear) <said> (again|one more time|once more)",
     ),
     "where": (
-        "where (am i|are we) [exactly|at the moment|standing|at|located|currently]",
+        "where [exactly] (am i|are we) [exactly|at the moment|standing|at|located|currently]",
         "<ask> where (i am|we are|i'm standing|this is)",
         "[what's|<ask>|give me|say] [my|our|the] [current] (location|position)",
         "(what|which) (room|place|floor|corridor|area|part of the building) (is this|(am i|are we) (in|on|at))",
-        "where's (this|here) [place]|what's this (place|room)|whereabouts (am i|are we)|locate me",
+        "where's (this|here) [place]|what's this (place|room) [called]|whereabouts (am i|are we)|locate me",
         "(i'm|we're|i think i'm) [a bit] lost|i (don't know|have no idea) where (i am|we are)|where have (i|we) got to",
         "<ask> (what|which) (room|floor|place) (this is|i'm (in|on))|where in the building (am i|are we)",
     ),
     "around": (
         "[<ask>] what's [there|here] <near>",
-        "(look|have a look|take a look) (around|round|about) [me]|what's here|what's round (me|here)",
+        "(look|have a look|take a look) (around|round|about) [me]|what's here|what's (round|surrounding) (me|here)",
         "[describe|tell me about|what are|scan|check] [my|the|our] surroundings|around me|nearby",
         "(describe|tell me about|scan) (the|this) (room|area|place|space|scene)|describe",
         "[is there] anything [interesting] <near>|(what|which) (places|rooms|things) are <near>",
@@ -100,40 +104,45 @@ _WORDINGS = {
     ),
     "ahead": (
         "[<ask>] what's [that|there] <front>",
-        "[is there] (anything|something|any obstacles) <front>|are there [any] obstacles [<front>]",
+        "[is [there]] (anything|something|any obstacles) (<front>|blocking (my|the) (way|path))",
+        "are there [any] obstacles [<front>]",
         "(look|check|scan|describe) [the (way|path)] <front>|ahead|what lies <front>|what comes next",
         "is (the (way|path)|it|my (way|path)) [ahead] clear [<front>]|what (can|do) you see <front>",
         "what am i (facing|walking (towards|toward|into)|looking at|heading (towards|for)|coming up to)",
     ),
     "who": (
-        "[<ask>] who's (<near>|around|there|here)",
-        "(is|can you see) (anyone|anybody|someone|somebody) (<near>|around|there|here)",
-        "[are there] any people (<near>|around|here)",
+        "[<ask>] who's <with_me>",
+        "[is [there]|(can|do) you see] (anyone|anybody|someone|somebody) [else] <with_me>",
+        "(are there [any]|any|how many) people [are] <with_me>",
     ),
     "how_far": (
         "how far [away] [is <goal>] [away] [to go|left|from here|to <goal>]",
         "how much (further|farther|longer|more|distance) [is it|is there|is left] [to go|to <goal>|to walk]",
-        "(are we|am i) [nearly|almost|getting] (there|close|near|closer) [yet]|is it [much|very] (far|further|farther)",
+        "(are we|am i) [nearly|almost|getting] (there|close|near|closer) [yet]"
+        "|is it [much|very|still] (far|further|farther)",
         "how (far|long|much (further|farther|longer)) (do (i|we) [still] (have|need)|have (i|we) [still] got)"
         " [left] [to go|to walk]",
         "how (far|long) [to go|left|is left|(until|till|before) (i|we) (get there|arrive)|will it take]",
         "[what's the|<ask> the] [remaining] distance [left|remaining|to go|to <goal>]|<ask> how far [it is|to go]",
         "how many [more] (meters|feet|steps) [are] [left|to go|more|is it|away]|how (close|near) (am i|are we|is it)",
         "is (it|there) (far|a long way|much further) [to go]|how far [away] (am i|are we) [from <goal>]"
-        "|how much is left",
+        "|how much is [there] left [to go]",
     ),
     "pause": (
         "pause [<trip>|it|that|here] [<moment>]",
-        "(wait|hold on|hang on|hold it|hold up) [here] [<moment>]|(just|give me) <moment>|one (moment|second|minute)",
+        "(wait|hold on|hang on|hold it|hold up) [here|there] [<moment>]|(just|give me) <moment>"
+        "|one (moment|second|minute)",
         "(stop|be quiet|quiet|stop talking|hush|stay quiet|hold|stop <trip>|mute) [just] <moment>|be quiet|mute",
         "put (it|<trip>) on (hold|pause)|(hold|suspend) <trip>|<wish> (pause|rest|wait) [<moment>]"
         "|<wish> stop <moment>",
-        "([<wish>] take|<want>|i'm taking) a [short|quick|little] (break|rest|breather)|i need <moment>",
+        "([<wish>] take|<want>|i'm taking) a [short|quick|little] (break|rest|breather)|i need <moment>"
+        "|let me (rest|stop|catch my breath) [<moment>]",
     ),
     "resume": (
         "(resume|continue) [[with] <trip>]",
         "(carry on|go on|keep going|keep on|proceed) [[with] <trip>]|keep <trip>",
-        "let's (go|continue|carry on|keep going|get going|move|go on|move on|resume) [again]|off we go|on we go",
+        "let's (go|continue|carry on|(keep|get) (going|moving|walking)|move|go on|move on|resume) [again]"
+        "|off we go|on we go",
         "[i'm|we're] ready [to (go|continue|carry on|go on|move)] [again]|i'm back|go",
         "(start|restart) (<trip> [again]|again)|unpause|un pause|<wish> (continue|carry on|resume|keep going)",
         "(pick up|carry on|continue|resume) [from] where (we|you|i) (left off|stopped|were)"
@@ -143,7 +152,7 @@ _WORDINGS = {
         "<take> (me|us) back [<way_back>]",
         "[<wish>] (go|head|get|walk|turn) back [<way_back>]|back [<way_back>]",
         "[<wish>|help me] (retrace|reverse|trace back) [my|our|the] (steps|route|path|way|footsteps)|backtrack|retrace",
-        "(return [me]|go|<take> me) to <start>|return|how do i get back [<way_back>]",
+        "(return [me]|go|<take> me) to <start>|return [<way_back>]|how do i get back [<way_back>]",
         "([show me|find] (the|my)|help me find (my|the)) way back|help me (get|go) back"
         "|turn (around|round) and go back",
     ),
@@ -161,6 +170,7 @@ _WORDINGS = {
         "|what's (written|<sign>) [<on_it>]",
         "read [this|that|it|the door] [out|to me]|(<ask>|read [me]) what (<sign>|it|that|this) says",
         "is there (<sign>|anything written) [<on_it>]|(scan|check|look at) <sign>|what sign is (this|that)",
+        "what's <sign> (say|saying)",
     ),
     "battery": (
         "[check] <battery> [check|left|remaining|report]",
@@ -170,32 +180,35 @@ _WORDINGS = {
         "how long (will|does) <battery> last|(do|does) (i|you|it) need (charging|to charge|a charge|to be charged)",
         "(are you|am i|is it) (charged|running (low|out) [(on|of) <battery>]|low on <battery>)"
         "|how charged (are you|is it)",
-        "(do (i|you) have|have (i|you) got|is there) enough <battery> [left]|what percent is <battery> [at|on]",
+        "(do (i|you) have|have (i|you) got|is there) enough <battery> [left]"
+        "|what (percent|percentage) is <battery> [at|on]",
     ),
     "faster": (
         "[<talk>] [<bit>] (faster|quicker|more quickly)",
         "speed (up [<voice>]|(it|things|<voice>) up) [<bit>]|hurry up|(pick up|increase) the pace",
-        "increase <voice>|faster (speech|voice)|make (it|<voice>) [<bit>] (faster|quicker)|<voice> faster",
+        "(increase|raise) <voice>|faster (speech|voice)|make (it|<voice>) [<bit>] (faster|quicker)|<voice> faster",
         "[<it_is>|you (talk|speak)] [talking|speaking|going] <too> (slow|slowly)|you can <talk> faster",
     ),
     "slower": (
         "[<talk>] [<bit>] (slower|more slowly|slowly)",
         "slow (down [<voice>]|(it|things|<voice>) down) [<bit>]|not so (fast|quick|quickly)|i can't keep up",
-        "(decrease|reduce) <voice>|slower (speech|voice)|make (it|<voice>) [<bit>] slower|<voice> slower",
+        "(decrease|reduce|lower) <voice>|slower (speech|voice)|make (it|<voice>) [<bit>] slower|<voice> slower",
         "[<it_is>|you (talk|speak)] [talking|speaking|going] <too> (fast|quickly|quick)|don't <talk> so (fast|quickly)",
     ),
     "louder": (
         "[<talk>|be] [<bit>] (louder|more loudly)",
         "(turn|put|crank|bump) (<volume> up|up <volume>) [<bit>]|(volume|speak|sound) up [<bit>]",
-        "(increase|raise|boost|up) <volume> [<bit>]|(more|higher) volume|make <volume> [<bit>] louder",
+        "(increase|raise|boost|up) <volume> [<bit>]|[<bit>] (more|higher) volume|make <volume> [<bit>] louder",
         "i (can't|can (barely|hardly)) hear [you|it|that|anything] [very well|properly|well]",
         "[<it_is>] [talking|speaking] <too> (quiet|soft|quietly|low|faint)|not loud enough|<want> it louder",
     ),
     "quieter": (
         "[<talk>|be] [<bit>] (quieter|softer|more (quietly|softly)|quietly|softly)",
         "(turn|put|keep|bring) (<volume> down|down <volume>) [<bit>]|(volume|sound|quiet|quieten) down [<bit>]",
-        "(lower|decrease|reduce|drop) <volume> [<bit>]|less (volume|loud)|make <volume> [<bit>] (quieter|softer)",
-        "[<it_is>] [talking|speaking] <too> (loud|loudly)|not so loud|(don't|no need to) shout|stop shouting",
+        "(lower|decrease|reduce|drop) <volume> [<bit>]|[<bit>] less (volume|loud)"
+        "|make <volume> [<bit>] (quieter|softer)",
+        "[<it_is>] [talking|speaking] <too> (loud|loudly)|<it_is> <bit> loud",
+        "not so loud|(don't|no need to) shout|stop shouting",
     ),
     "more_detail": (
         "[<want>|tell me|use|add|give] [<bit>|some] (more|extra) <detail>",
@@ -228,6 +241,7 @@ _WORDINGS = {
         "yeah|yep|okay|sure|yup|correct|all right|alright|right|uh huh|aye",
         "(that's|it's) (right|correct|it|the one|fine|good)|go ahead|do it|please do|go for it|that one|let's do it",
         "confirm|confirmed|affirmative|absolutely|definitely|exactly|of course|certainly|indeed|sounds good|fine|it is",
+        "yes (do that|i do|i am)|that's what i (want|said|meant)",
     ),
     "no": (
         "no",
@@ -235,6 +249,7 @@ _WORDINGS = {
         "(that's|it's) (wrong|incorrect|not (right|it|correct|the one|what i (said|meant|want|wanted|asked for)))",
         "not (that [one]|there|really|now|quite|at all|right|yet)|wrong (one|place|room)|(definitely|certainly) not",
         "don't [do that]|i (don't think so|didn't (say|mean) that|don't want that)|absolutely not",
+        "(that|it) isn't [right|it|correct]|it's not|no i don't|that's the wrong (one|place|room)",
     ),
     "directions": (
         "[take|follow|listen to|record|hear|get] [some|these|the|this|his|her|their|spoken] directions [mode]",
@@ -248,6 +263,8 @@ _WORDINGS = {
         "|dictate [a route|directions]",
         "(take down|listen for|get ready for|start) [some|these] directions|(listen to|follow) <someone>|dictation",
         "(take|follow|listen to) [the|some] directions from <someone>|listen to (this|the way)",
+        "[<wish>] follow (someone's|somebody's|these|some|the) directions [i give you]",
+        "(someone's|somebody's) giving (me|you) directions",
     ),
     "use_clock": _setting("<clock>"),
     "use_sides": (*_setting("<sides>"), "(no [more]|don't use|stop using|turn off) <clock>|[just] tell me <sides>"),
@@ -256,8 +273,8 @@ _WORDINGS = {
     "use_steps": (*_setting("<steps>"), "count [the] <steps> [<instead>]|(use|tell me|give me) the number of steps"),
     "avoid_stairs": (
         "[<wish>] (avoid|no [more]|skip|without) <stairs>",
-        "(don't|never|i (can't|don't want to|would rather not)|i'd rather not) (<climb>|want|like) <stairs>",
-        "<lift> only|[only|always] use <lift> (only|instead [of <stairs>]|not <stairs>)"
+        "(don't|never|i (can't|don't [want to]|would rather not)|i'd rather not) (<climb>|want|like) <stairs>",
+        "<lift> only|[only|always] (use|take) <lift> (only|instead [of <stairs>]|not <stairs>)"
         "|(only|always) [use|take] <lift>",
         "[<want>|use|find|take] [a|the] (step free|stair free|accessible) [route|routes|way|access] [only]",
         "(keep [me]|stay) (away from|off) <stairs>|(don't|never) (take|send) me (up|down|on|by|via) <stairs>",
@@ -276,16 +293,17 @@ _WORDINGS = {
     "describe_concise": (
         "[<describe>] (concise|short|brief|shorter) (descriptions|description|style)",
         "describe [things|it|places] (briefly|concisely)|[be] concise [mode]"
-        "|(keep|make) [the] descriptions (short|brief)",
+        "|(keep|make) [the|your] descriptions (short|brief|shorter|concise)",
     ),
     "describe_detailed": (
-        "[<describe>] (detailed|full|long|rich) (descriptions|description|style) [with (color|colors)]",
-        "describe [things|it|places] (in [full] detail|fully|with (color|colors))"
+        "[<describe>] (detailed|full|long|rich|richer) (descriptions|description|style) [with (color|colors)]",
+        "describe [things|it|places|everything] (in [full] detail|fully|with (color|colors))"
         "|(include|mention|describe) [the] colors",
     ),
     "describe_no_colour": (
-        "[<describe>] [detailed] [descriptions] (no|without|with no) (color|colors)",
-        "(don't (mention|describe|use|tell me)|leave out|skip|stop mentioning) [the|any] (color|colors)",
+        "[<describe>] [detailed] [descriptions] (no|without|with no) (color|colors) [in [the|your] descriptions]",
+        "(don't (mention|describe|use|tell me [about])|leave out|skip|stop mentioning) [the|any] (color|colors)",
+        "leave [the] (color|colors) out|i don't (need|want) [the|any] (color|colors)",
     ),
 }
 COMMANDS = {intent: _notation.choice(*wordings) for intent, wordings in _WORDINGS.items()}

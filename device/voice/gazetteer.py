@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from device.voice.heard import Heard
 from device.voice.names import LETTERS, NUMBER_WORDS, Words, looser_forms, spoken_forms
-from device.voice.phrases import KINDS
+from device.voice.phrases import KINDS, THINGS
 
 SAVED_PLACES = tuple(f"saved place {number}" for number in range(1, 21))
 
@@ -47,6 +47,8 @@ class Gazetteer:
         self.nearest: dict[Words, Heard] = named | kinds  # after "the nearest"
         self.meanings: dict[Words, Heard] = saved | named | kinds
         self.meanings |= {form: meaning for form, meaning in named.items() if meaning.place}
+        things = {tuple(name.split()): Heard("find", kind) for kind, names in THINGS.items() for name in names}
+        self.things = {form: thing for form, thing in things.items() if form not in self.meanings}
         # "A" is no article before a number: room A 104 is not room 104.
         self.counted = {form: each for form, each in self.meanings.items() if form[0] not in NUMBER_WORDS + LETTERS}
 

@@ -53,11 +53,19 @@ class Grammar:
         any_one = after(either(request, hinted).unlikely(HINT), Choice.of("a", "an"))
 
         ways = self._named(asked, self.names.meanings)
-        for before, names in ((nearest, self.names.nearest), (any_one, self.names.counted)):
+        sought = either(
+            nearest, any_one, after(either(request, after(opened, Choice.of(phrases.FIND, phrases.WHERE))), "the")
+        )
+        for before, names in (
+            (nearest, self.names.nearest),
+            (any_one, self.names.counted),
+            (sought, self.names.things),
+        ):
             for meaning, named in self._named(before, names).items():
                 ways[meaning] += named
         for kind, need in phrases.NEEDS.items():
             ways[self.names.nearest[kind,]].append(after(opened.unlikely(COMMAND + HINT), need))
+        ways[Heard("find", "chair")].append(after(opened.unlikely(COMMAND + HINT), phrases.SEAT))
         begun = either(asked, nearest, any_one)
         ways[UNKNOWN_PLACE] += [
             after(requested, Free.NAME),

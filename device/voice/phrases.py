@@ -7,7 +7,7 @@ _notation = Notation(
     towards="to|(back to|over to|towards|up to|down to|as far as|into|along to|straight to)",
     wish="i want to|i need to|i'd like to|let's|can (we|i)|i (have|would love|have got) to|i've got to|i'm trying to"
     "|we (need|want) to|could (we|i)|help me [to]|shall we|i wanna|time to|i must",
-    go="go|get|head|walk|navigate|return",
+    go="go|get|head|walk|navigate|return|be (taken|guided)|make (my|our) way",
     way="the [best|quickest|shortest] (way|route)|directions|a route|my way",
     ask="tell me|do you know|show me|any idea|i (need|want) to know",
 )
@@ -29,9 +29,11 @@ REQUESTS = _choice(
     "(navigate|go|head|walk|guide|return|get) <towards>",
     "<wish> <go> <towards>",
     "how (do|can|would) (i|we) (get to|get back to|find|reach|go to)|[<ask>] how to (get to|find|reach)",
-    "[<ask>|give me|find [me]|get [me]|what's|i need|plan|start|which is|help me find] (<way>|route|way) to",
+    "[<ask>|give me|find [me]|get [me]|what's|i need|plan|start|which is|help me find|i'd like|i want|set|lead]"
+    " (<way>|route|way) to",
     "which way (is|to|is it to|are|do i go (for|to))|(set [the|my|a] (destination|course)|change [the] destination) to",
     "start (navigation|guidance|guiding me|navigating) to|(can|could) i (get|have) directions to",
+    "would you mind (taking|guiding|leading|walking) me to|(let's|i need to|i want to) head for",
 )
 WHERE = _choice("where's|where are|whereabouts is")  # a request too, when "the" follows
 # These begin much everyday talk, so they count only before a place that exists, or words that plainly name one.
@@ -39,13 +41,14 @@ HINTS = _choice(
     WHERE,
     "[<wish>] (find|locate|reach|visit) [me]|show me|look for|search for|get me",
     "i need|i want|[i'm|we're] looking for|i'd like|i'm after|where (can|do|would|will) i find",
-    "[back|off|on|over] to|destination|next stop|(i'm|we're) (going|heading|headed|off) to|head for",
+    "[back|off|on|over] to|destination|next stop|(i'm|we're) ((going|heading|headed|off) to|heading for)"
+    "|(head|make) for",
     "is there|are there|<wish> use|(do you have|have you got)|<ask> where",
     "(i'm (due|expected|needed|wanted|meeting someone|supposed to be|meant to be)|i (need|have) to be) (in|at)",
     "((i have|i've got) (an appointment|a meeting|a class)|my (appointment|meeting|class) is) (in|at)",
 )
 ARTICLES = _choice("the|[[my|some|any]]")
-NEAREST = _choice("nearest|closest|nearby")
+NEAREST = _choice("nearest|closest|nearby|(nearest|closest) available")
 AFTER_A_PLACE = _choice(
     "[[[from here|near (here|me)|nearby|instead|around here|close by|is|are|again|first|next|quickly|on this floor"
     "|anywhere [near|nearby]|is (nearest|closest)]]]"
@@ -68,6 +71,18 @@ KINDS = (
     ("stairs", "staircase", "stairway", "stairwell", "flight of stairs", "set of stairs"),
     ("exit", "exits", "way out"),
 )
+# Things that the cameras can look for, by their class.
+THINGS = {
+    "chair": ("chair", "seat", "empty chair", "empty seat", "free seat", "free chair"),
+    "table": ("table", "desk"),
+    "sofa": ("sofa", "couch", "settee"),
+    "bed": ("bed",),
+    "cabinet": ("cabinet", "cupboard"),
+    "bin": ("bin", "rubbish bin", "trash can", "waste bin"),
+    "door": ("door",),
+}
+FIND = _choice("[<wish>] (find|locate) [me]|look for|show me|i'm looking for")
+SEAT = _choice("[find [me]|i need|is there] (somewhere|anywhere|a place) to sit [down]|where can i sit [down]")
 NEEDS = {
     "exit": _choice(
         "((<take>|let) (me|us)|<wish> (get|go)|how (do|can) (i|we) get|which way is) (out [of (here|the building"

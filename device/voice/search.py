@@ -11,7 +11,7 @@ from device.voice.names import Words
 from device.voice.viterbi import NEVER, NO_WORD, Indices, Network, Scores, Tree, search
 
 WORDING_WEIGHT = 7.0  # on a wording's surprise: frames overlap, so their log likelihoods overstate the evidence
-HOPELESS = 110.0  # this far behind free talk, in log likelihood, a path is given up
+HOPELESS = 90.0  # this far behind free talk, in log likelihood, a path is given up
 UNPRUNED = 1e6
 
 

@@ -76,8 +76,8 @@ class Scorer:
         for stream in range(SHAPE[1]):
             density = next(streams)
             if not stream:
-                fits = np.ones((len(density), ends[-1]), np.float32)
+                fits = np.ones((ends[-1], len(density)), np.float32)  # the search reads a few columns from end to end
             for end, (phone, weights) in zip(ends, self._weights.items(), strict=True):
-                fits[:, end - weights.shape[-1] : end] *= density[:, phone] @ weights[stream]
+                fits[end - weights.shape[-1] : end] *= weights[stream].T @ density[:, phone].T
             del density  # before the next is made, as each takes 2 MB for a second of speech
-        return np.log(fits, out=fits)
+        return np.log(fits, out=fits).T

@@ -44,7 +44,7 @@ class Vocabulary:
         def name_cost(word: str) -> float:
             return PHONE_COST if word.isupper() else LIKELY_NAME_COST if word in likely else NAME_COST
 
-        words: dict[str | Free, list[Word]] = {word: ways([word], lambda _: 0) for word in own}
+        words: dict[str | Free, list[Word]] = {word: ways([word], lambda _: 0) for word in sounds}
         words[Free.TALK] = ways(sounds, talk_cost)
         words[Free.NAME] = ways((word for word in sounds if word not in NOT_IN_NAMES), name_cost)
         words[Free.NUMBER] = ways((*NUMBER_WORDS, "and"), lambda _: NUMBER_COST) + ways(

@@ -76,6 +76,19 @@ def test_a_kind_is_the_nearest_of_it(text, kind):
     assert SITE.understand(text) == Heard("nearest", kind)
 
 
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [("find me a seat", "chair"), ("somewhere to sit", "chair"), ("where's the couch", "sofa"), ("nearest bin", "bin")],
+)
+def test_furniture_can_be_looked_for(text, kind):
+    assert SITE.understand(text) == Heard("find", kind)
+
+
+def test_a_place_wins_over_furniture_of_its_name():
+    assert Grammar(["desk"]).understand("find the desk") == Heard("go", "desk")
+    assert SITE.understand("have a seat") == NOTHING
+
+
 def test_a_kind_is_spelled_as_the_site_spells_it():
     grammar = Grammar([place("west", kind="restroom"), place("east", kind="restroom")])
     assert grammar.understand("I need the loo") == Heard("nearest", "restroom")
