@@ -1,12 +1,12 @@
 """The engine as replay runs it, with a note of what each stage took and of when the camera gave a fix.
 
-The slow stages work in another thread meanwhile. Their answers are fetched when they are due, so the cues are the same.
+The slow stages work in threads of their own meanwhile. Their answers are fetched when they are due, so the cues are the same.
 """
 
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from device.cues.cue import Cue
@@ -31,11 +31,15 @@ STAGES = {
 
 
 class Probe(InlineRunner):
-    def __init__(self, site: Site | None, header: LogHeader, helper: Executor) -> None:
+    def __init__(self, site: Site | None, header: LogHeader) -> None:
         super().__init__(site, header.settings, header.saved_places)
-        self._helper = helper
+        self._helpers: dict[type, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))  # for each stage
         self.cpu_s: dict[str, list[float]] = defaultdict(list)  # of each call
         self.fixes_ns: list[int] = []
+
+    def close(self) -> None:
+        for helper in self._helpers.values():
+            helper.shutdown()
 
     def _step(
         self, message: Reading | FixResult | PeopleSeen | Report
@@ -45,7 +49,7 @@ class Probe(InlineRunner):
         return self._timed(super()._step, message)
 
     def _begin(self, stage: Callable[[Asked], Answer], request: Asked) -> Callable[[], Answer]:
-        return self._helper.submit(self._timed, stage, request).result
+        return self._helpers[type(request)].submit(self._timed, stage, request).result
 
     def _timed(self, work: Callable[[Any], Answer], message: Any) -> Answer:
         began_s = time.thread_time()

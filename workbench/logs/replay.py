@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -83,8 +83,7 @@ class Replayer:
     ) -> None:
         """`keep` is given a new log's items: the readings as they were fed, and today's cues, poses and voxels."""
         self._log, self._part_s, self._keep, self._wants_views = log, part_s, keep, wants_views
-        self._helper = ThreadPoolExecutor(1)  # one, so that no stage ever runs twice at once
-        self._probe, images = Probe(site, log.header, self._helper), log.header.images
+        self._probe, images = Probe(site, log.header), log.header.images
         self._result = Replay(site is not None, images, images and not log.header.survey)
         self._elapsed_s: float | None = None
         self._last_stride: list[float] | None = None
@@ -92,7 +91,7 @@ class Replayer:
 
     def run(self, items: Iterable[Item]) -> Replay:
         result = self._result
-        with self._helper:
+        with closing(self._probe):
             reaches_the_end = self._take_part(items)
         result.complete = self._log.complete or not reaches_the_end
         if not result.is_repeatable:

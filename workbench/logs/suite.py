@@ -17,7 +17,7 @@ from device.log.writer import LogWriter
 from device.site.model import Site
 from device.site.store import load_site
 from firmware_bridge.errors import InputError
-from workbench.logs.read_ahead import read_ahead
+from workbench.logs.read_ahead import decoded, read_ahead
 from workbench.logs.replay import Replay, Replayer
 from workbench.logs.tampering import Tampering, tampered
 
@@ -52,7 +52,7 @@ class Trial:
 
     def _replay(self, log: Log, site: Site | None, keep: Callable[[Item], None] | None) -> Replay:
         replayer = Replayer(log, site, self.part_s, keep, self.wants_views)
-        result = replayer.run(read_ahead(tampered(log, self.tamperings, self.during_s)))
+        result = replayer.run(read_ahead(map(decoded, tampered(log, self.tamperings, self.during_s))))
         if self.part_s[0] and not result.ticks:
             raise InputError(f"{log.path} ends before {self.part_s[0]:g} s; give an earlier --part")
         return result
