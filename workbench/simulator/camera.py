@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import cv2
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from device.geometry import Transform, apply, invert, pixel_rays
@@ -14,7 +15,7 @@ from workbench.simulator.renderer import Renderer
 DEPTH_RANGE_M = (0.25, 6.0)
 NOISE_M, NOISE_PER_M2 = 0.002, 0.004
 DISPARITY_STEPS_M = 600.0  # focal length x baseline x subpixel steps
-GLOSS_CELL_M = 0.12
+GLOSS_CELL_M, GLOSS_CELLS = 0.12, 384
 MID_GREY = 118.0
 
 
@@ -37,7 +38,7 @@ class Camera:
         self._grains: dict[int, NDArray[np.int16]] = {}
         self._ripple = cv2.resize(rng.normal(0, 1, (240, 320)).astype(np.float32), (1280, 960))
         self._chance = cv2.resize(rng.random((480, 640), np.float32), (1280, 960), interpolation=cv2.INTER_NEAREST)
-        self._gloss = cv2.resize(rng.random((64, 64), np.float32), (384, 384), interpolation=cv2.INTER_CUBIC)
+        self._gloss = cv2.resize(rng.random((64, 64), np.float32), (GLOSS_CELLS,) * 2, interpolation=cv2.INTER_CUBIC)
 
     def colour(
         self, world_from_camera: Transform, world_from_earlier: Transform, gap_s: float, light: float = 1.0
@@ -59,34 +60,55 @@ class Camera:
         )
 
     def depth(self, world_from_camera: Transform) -> DepthImage:
-        metres, incidence, glossy, _ = cv2.split(self._renderer.surfaces(world_from_camera, self._depth_optics))
-        chance = self._window(self._chance, *metres.shape)
-        lost = (chance < 0.02) | (incidence < 0.12 * chance)
-        # One of the two lenses cannot see beside a near edge.
-        edges = np.abs(np.diff(metres, axis=1, append=metres[:, -1:])) > 0.08 * metres
-        lost |= edges & (chance > 0.4)
-        self._spoil_gloss(metres, np.flatnonzero(glossy), world_from_camera)
-        metres += self._window(self._ripple, *metres.shape) * (NOISE_M + NOISE_PER_M2 * metres * metres)
-        for row, column in self._rng.integers(0, metres.shape, (self._rng.poisson(2), 2)):
+        surfaces = self._renderer.surfaces(world_from_camera, self._depth_optics)
+        shape, rays = surfaces.shape[:2], pixel_rays(self._depth_optics)
+        lost = _lost(surfaces, self._window(self._chance, *shape))
+        to_cells = (world_from_camera[:2] / GLOSS_CELL_M).astype(np.float32)
+        metres = _spoilt_by_gloss(surfaces, rays, to_cells, self._gloss, self._rng.uniform(1.5, 2.2))
+        metres += self._window(self._ripple, *shape) * (NOISE_M + NOISE_PER_M2 * metres * metres)
+        for row, column in self._rng.integers(0, shape, (self._rng.poisson(2), 2)):
             metres[row : row + 3, column : column + 3] = self._rng.uniform(0.4, 4)
         lost |= (metres < DEPTH_RANGE_M[0]) | (metres > DEPTH_RANGE_M[1])
         disparity = np.rint(DISPARITY_STEPS_M / np.clip(metres, *DEPTH_RANGE_M))
         millimetres = (1000 * self._depth_scale * DISPARITY_STEPS_M / disparity).astype(np.uint16)
         return DepthImage(self.depth_intrinsics, millimetres * ~lost)
 
-    def _spoil_gloss(self, metres: NDArray, pixels: NDArray[np.intp], world_from_camera: Transform) -> None:
-        """Polished floor gives nothing in patches, and in the shiniest a reflection that seems to lie below it."""
-        flat = metres.reshape(-1)
-        rays = pixel_rays(self._depth_optics).reshape(-1, 3).take(pixels, axis=0)
-        to_cells = (world_from_camera[:2] / GLOSS_CELL_M).astype(np.float32)
-        # Highlights slide over the floor as the camera moves.
-        cells = (to_cells[:, :3] @ rays.T * flat[pixels] + 0.7 * to_cells[:, 3:]).astype(np.intp) % len(self._gloss)
-        dullness = self._gloss[cells[0], cells[1]]
-        flat[pixels] *= np.where(dullness < 0.04, self._rng.uniform(1.5, 2.2), dullness > 0.36)
-
     def _window(self, pattern: NDArray, height: int, width: int) -> NDArray:
         row, column = self._rng.integers(0, (len(pattern) - height, pattern.shape[1] - width))
         return pattern[row : row + height, column : column + width]
+
+
+@njit(cache=True)
+def _lost(surfaces: NDArray[np.float32], chance: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """At random, at a grazing angle, and beside a near edge, where one of the two lenses cannot see."""
+    lost = np.empty(chance.shape, np.bool_)
+    for row in range(len(lost)):
+        line, odds, out = surfaces[row].ravel(), chance[row], lost[row]
+        for x in range(len(out)):
+            out[x] = (odds[x] < np.float32(0.02)) | (abs(line[2 * x + 1]) < np.float32(0.12) * odds[x])
+        for x in range(len(out) - 1):
+            is_edge = abs(line[2 * x + 2] - line[2 * x]) > np.float32(0.08) * line[2 * x]
+            out[x] |= is_edge & (odds[x] > np.float32(0.4))
+    return lost
+
+
+@njit(cache=True)
+def _spoilt_by_gloss(
+    surfaces: NDArray[np.float32], rays: NDArray[np.float32], to_cells: NDArray, gloss: NDArray, stretch: float
+) -> NDArray[np.float32]:
+    """Polished floor gives nothing in patches, and in the shiniest a reflection that seems to lie below it."""
+    metres = np.empty(surfaces.shape[:2], np.float32)
+    (ix, iy, iz, i0), (jx, jy, jz, j0) = to_cells[0], to_cells[1]
+    slide = np.float32(0.7)  # highlights slide over the floor as the camera moves
+    for row in range(metres.shape[0]):
+        for column in range(metres.shape[1]):
+            metres[row, column] = depth_m = surfaces[row, column, 0]
+            if surfaces[row, column, 1] < 0:
+                x, y = rays[row, column, 0], rays[row, column, 1]
+                i, j = (ix * x + iy * y + iz) * depth_m + slide * i0, (jx * x + jy * y + jz) * depth_m + slide * j0
+                dullness = gloss[int(i) % GLOSS_CELLS, int(j) % GLOSS_CELLS]
+                metres[row, column] *= stretch if dullness < 0.04 else 1.0 * (dullness > 0.36)
+    return metres
 
 
 def _smeared(pixels: NDArray, shift_px: NDArray) -> NDArray:

@@ -43,7 +43,7 @@ void main() {
 }"""
 _DEPTH_SHADER = """#version 330
 in vec3 seen; flat in vec3 facing; flat in float gloss; out vec4 surface;
-void main() { surface = vec4(seen.z, abs(dot(normalize(seen), facing)), gloss, 1); }"""
+void main() { surface = vec4(seen.z, abs(dot(normalize(seen), facing)) * (1 - 2 * gloss), 0, 1); }"""
 
 
 @cache
@@ -74,7 +74,8 @@ class Renderer:
         layers = {material: layer for layer, material in enumerate(dict.fromkeys(box.material for box in boxes))}
         mesh = np.column_stack([box_mesh(boxes, layers), np.float32(self._storeys.repeat(VERTICES_PER_BOX))])
         corners = mesh[:, :3].reshape(len(boxes), VERTICES_PER_BOX, 3)
-        self._low, self._high = corners.min(axis=1), corners.max(axis=1)
+        low, high = (np.array(end(corners, axis=1).T, float, order="C") for end in (np.min, np.max))
+        self._middles, self._halves = (low + high) / 2, (high - low) / 2  # a row for each axis
         self._is_ceiling = np.array([box.material.finish == "ceiling" for box in boxes])
         self._indices, vertices = gl.buffer(reserve=4 * len(mesh), dynamic=True), gl.buffer(mesh)
         self._colour_pass = self._pass(_COLOUR_SHADER, vertices)
@@ -97,11 +98,11 @@ class Renderer:
         self._materials.use(0)
         self._light.use(1)
         self._colour_pass.program["gain"] = tuple(self._tint * exposure)
-        return self._draw(self._colour_pass, world_from_camera, camera, FAR_M, "f1", np.uint8)
+        return self._draw(self._colour_pass, world_from_camera, camera, FAR_M, 4, np.uint8)
 
     def surfaces(self, world_from_camera: Transform, camera: Intrinsics) -> NDArray[np.float32]:
-        """For each pixel: depth (0 for nothing), the cosine of incidence, 1 on glossy floor, and a spare channel."""
-        return self._draw(self._depth_pass, world_from_camera, camera, DEPTH_FAR_M, "f4", np.float32)
+        """For each pixel: depth (0 for nothing), and the cosine of incidence, made negative on glossy floor."""
+        return self._draw(self._depth_pass, world_from_camera, camera, DEPTH_FAR_M, 2, np.float32)
 
     def _pass(self, fragment_shader: str, vertices: moderngl.Buffer) -> moderngl.VertexArray:
         program = self._gl.program(_VERTEX_SHADER, fragment_shader)
@@ -111,11 +112,11 @@ class Renderer:
         return self._gl.vertex_array(program, [(vertices, layout, *used)], self._indices)
 
     def _draw(
-        self, stage: moderngl.VertexArray, pose: Transform, camera: Intrinsics, far_m: float, format_: str, dtype: type
+        self, stage: moderngl.VertexArray, pose: Transform, camera: Intrinsics, far_m: float, channels: int, dtype: type
     ) -> NDArray:
-        size = (camera.width, camera.height)
+        size, format_ = (camera.width, camera.height), f"f{np.dtype(dtype).itemsize}"
         if (*size, format_) not in self._targets:
-            self._targets[*size, format_] = self._gl.simple_framebuffer(size, dtype=format_)
+            self._targets[*size, format_] = self._gl.simple_framebuffer(size, channels, dtype=format_)
         target, camera_from_world = self._targets[*size, format_], invert(pose)
         target.use()
         target.clear()
@@ -126,8 +127,8 @@ class Renderer:
         stage.render(vertices=indices.size)
         if self.people and len(solids := self.people(pose)):
             self._painter.draw(solids, stage.program)
-        pixels: NDArray = np.empty((camera.height, camera.width, 4), dtype)
-        target.read_into(pixels, components=4, dtype=format_)
+        pixels: NDArray = np.empty((camera.height, camera.width, channels), dtype)
+        target.read_into(pixels, components=channels, dtype=format_)
         return pixels
 
     def _visible(self, world_from_camera: Transform, camera: Intrinsics, far_m: float) -> NDArray[np.intp]:
@@ -136,9 +137,9 @@ class Renderer:
         across, down = camera.width / camera.fx * 0.55, camera.height / camera.fy * 0.55
         sides = np.array([[1, 0, across], [-1, 0, across], [0, 1, down], [0, -1, down]])
         inward = apply(world_from_camera, sides) - eye
-        reach = ((self._low + self._high) / 2 - eye) @ inward.T + (self._high - self._low) / 2 @ np.abs(inward).T
-        distance = np.linalg.norm(np.clip(eye, self._low, self._high) - eye, axis=1)
-        shown = np.flatnonzero((reach.min(axis=1) > 0) & (distance < far_m) & self._unhidden(eye))
+        reach = inward @ (apart := self._middles - eye[:, None]) + np.abs(inward) @ self._halves
+        distance = np.sqrt(np.square(np.maximum(np.abs(apart) - self._halves, 0)).sum(axis=0))
+        shown = np.flatnonzero((reach.min(axis=0) > 0) & (distance < far_m) & self._unhidden(eye))
         return shown[np.lexsort((distance[shown], self._is_ceiling[shown]))]
 
     def _unhidden(self, eye: Array) -> NDArray[np.bool_]:
