@@ -111,12 +111,27 @@ class Journey:
             self._patience.doubt(wearer, self._goal)
         return self._pilot.stop(wearer.t_ns) if is_moving and not self._is_waiting else []
 
-    def _wait_for_people(self, wearer: Wearer, has_another_way: bool = False) -> list[Cue] | None:
+    def _keep_to_the_way(self, wearer: Wearer, start: Array) -> list[Cue] | None:
+        """Among people, rather than give it up or turn back at once. None unless the wearer is to wait."""
+        if self.route is None:
+            return self._wait_for_people(wearer, has_another_way=False)
+        if self._beyond_m or not (self._patience and self._patience.turns_away(start, self.route)):
+            return None
+        if route := self._patience.same_way(start):
+            self.route = route
+            return None
+        if (cues := self._wait_for_people(wearer, has_another_way=True)) is not None:
+            self.route = None
+        return cues
+
+    def _wait_for_people(self, wearer: Wearer, has_another_way: bool) -> list[Cue] | None:
         return self._patience.wait(wearer, self._goal, has_another_way) if self._patience else None
 
     def _needs_plan(self, wearer: Wearer) -> bool:
         if self._via and self._left_m < PASSED_M:
             self._via.pop(0)
+            if self._patience:
+                self._patience.go_on(None)
             self._left_m = math.inf
             return True
         ready, since_ns = self._pilot.is_ready(wearer), wearer.t_ns - self._planned_ns
@@ -147,7 +162,7 @@ class Journey:
         self._shut_door, self._beyond_m = None, 0.0
         if self.route is None or self.route.corners(start)[-1].distance_m >= self._left_m + DETOUR_M:
             self._look_closer(start)
-        if self.route is None and (cues := self._wait_for_people(wearer)) is not None:
+        if (cues := self._keep_to_the_way(wearer, start)) is not None:
             return cues
         if self.route is None and self._via:
             self._via.clear()  # the destination may have another way to it
@@ -166,7 +181,7 @@ class Journey:
         if is_detour and (not self._has_waited(now_ns) or cues is not None):
             self.route = None
             return cues or pilot.stop_if_moving(now_ns)
-        if self._patience and self._shut_door is None:
+        if self._patience and self._shut_door is None and not self._beyond_m:
             self._patience.go_on(self.route)
         self._left_m, self._no_way_since_ns = left_m, None
         self._planned_left_m = np.arange(0, self._left_m + 0.05, 0.05)

@@ -1,5 +1,7 @@
 """Among people a shut way is usually shut for a moment: it is waited for and tried again before it is given up."""
 
+import math
+
 import numpy as np
 
 from device.cues.cue import Cue
@@ -7,6 +9,7 @@ from device.cues.table import make_cue
 from device.geometry import Array
 from device.guide.pilot import Pilot
 from device.guide.planner import SQUEEZE_M, plan_route
+from device.guide.room import STEPPED_LEG_M
 from device.guide.route import Route
 from device.guide.wearer import Wearer
 from device.guide.whereabouts import Whereabouts
@@ -16,6 +19,8 @@ DOUBT_NS = 19 * SECOND_NS // 10  # just under the time between two tries
 UNEXPLAINED_NS = 39 * SECOND_NS // 10  # with nobody seen there
 BEFORE_DETOUR_NS, LONGEST_NS = 12 * SECOND_NS, 40 * SECOND_NS  # with someone there
 LONGEST_HOLD_NS = 5 * SECOND_NS
+FORK_M, APART_M = 4.0, 3.5  # two routes that are this far apart so soon go different ways
+REJOINED_M, SLACK_M = 6.0, 3.0
 SHUTS_WITHIN_M, DOUBTED_M = 1.2, 1.5
 
 
@@ -35,8 +40,31 @@ class Patience:
         self._held_ns = self._held_ns or wearer.t_ns
         return wearer.t_ns - self._held_ns < LONGEST_HOLD_NS
 
-    def go_on(self, route: Route) -> None:
+    def go_on(self, route: Route | None) -> None:
         self._route, self._shut_ns, self._has_told = route, None, False
+
+    def turns_away(self, start: Array, route: Route) -> bool:
+        """From the way that was being taken, for no gain. Each passer-by could tip the choice between two ways."""
+        if self._route is None or not self._here.is_among_people:
+            return False
+        is_shorter = _length_m(route, start) < _length_m(self._route, start) - SLACK_M
+        return not is_shorter and math.dist(route.points(start, FORK_M), self._route.points(start, FORK_M)) > APART_M
+
+    def same_way(self, start: Array) -> Route | None:
+        """Round whatever is near, and back on to the way that was being taken, if that is open."""
+        terrain, old = self._here.terrain, self._route
+        assert terrain
+        assert old
+        corners = old.corners(start)  # joining just short of one would leave a leg too short to walk
+        join_m = next(
+            (one.distance_m for one in corners if abs(one.distance_m - REJOINED_M) < STEPPED_LEG_M), REJOINED_M
+        )
+        onward = old.points(start, np.arange(join_m, corners[-1].distance_m, 0.1))
+        if not len(onward) or terrain.clearance_at(onward).min() < SQUEEZE_M:
+            return None
+        if (near := plan_route(terrain, start, onward[0])) is None or _length_m(near, start) > join_m + SLACK_M:
+            return None
+        return Route(np.vstack([near.waypoints, *(one.position for one in corners if one.distance_m > join_m)]))
 
     def wait(self, wearer: Wearer, goal: Array, has_another_way: bool) -> list[Cue] | None:
         """For each try that finds the way shut. None when it is not worth waiting for."""
@@ -67,5 +95,9 @@ class Patience:
         assert terrain
         if (route := self._route or plan_route(terrain.as_mapped, position, goal)) is None:
             return None
-        points = route.points(position, np.arange(0, max(route.corners(position)[-1].distance_m, 0) + 0.1, 0.1))
+        points = route.points(position, np.arange(0, max(_length_m(route, position), 0) + 0.1, 0.1))
         return points[np.argmax(terrain.clearance_at(points) < SQUEEZE_M)]
+
+
+def _length_m(route: Route, start: Array) -> float:
+    return route.corners(start)[-1].distance_m

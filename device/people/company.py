@@ -1,6 +1,7 @@
 """The engine's part: who is about, who is on a collision course, and what of their doings concerns the wearer."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from device.cues.table import make_cue
 from device.cues.words import words
 from device.geometry import Array, Transform, wrap_angle
 from device.odometry.motion import Motion
-from device.people.masks import Mask, masks_of
+from device.people.masks import Mask, masked_depth, masks_of
 from device.people.meeting import MOVING_M_S, meeting_in_s
 from device.people.messages import PeopleRequest, PeopleSeen
 from device.people.person import Person
@@ -28,6 +29,7 @@ AHEAD_RAD, FACING_RAD = math.radians(12), math.radians(50)
 CONCERNS_M = {"falling": math.inf, "waving": math.inf, "offering_hand": 2.5, "nodding": 2.0, "shaking_head": 2.0}
 RETELL_NS, SAME_SPOT_M = 20 * SECOND_NS, 1.5
 MOST_LISTED = 4
+MISLEADS_WITHIN_M = 3.5
 BUSY_NS = 180 * SECOND_NS
 
 
@@ -40,7 +42,7 @@ class Company:
         self._told: list[tuple[int, str, Array]] = []  # by place, since one who is lost and found has a new number
 
     def around(self, now_ns: int) -> list[Person]:
-        return [one for one in self._seen.people if one.is_confirmed and now_ns - one.seen_ns < STALE_NS]
+        return [one for one in self._seen.people if one.is_believed and now_ns - one.seen_ns < STALE_NS]
 
     def is_busy(self, now_ns: int) -> bool:
         """Whether anyone has been seen lately, so that there may be others who were not."""
@@ -70,6 +72,15 @@ class Company:
     def masks(self, frame: CameraFrame, odom_from_camera: Transform) -> tuple[Mask, ...]:
         assert frame.colour
         return masks_of(self.around(frame.t_ns), frame.t_ns, Viewpoint(frame.colour.intrinsics, odom_from_camera))
+
+    def without_people(self, frame: CameraFrame, lately: Motion | None) -> CameraFrame:
+        """For odometry: in a bare corridor, someone who walks just ahead would be taken for what stands still."""
+        if frame.depth is None or lately is None:
+            return frame
+        people = self.around(frame.t_ns)
+        near = [one for one in people if math.dist(one.course.position, lately.position[:2]) < MISLEADS_WITHIN_M]
+        masks = masks_of(near, frame.t_ns, Viewpoint(frame.depth.intrinsics, lately.odom_from_camera))
+        return replace(frame, depth=masked_depth(frame.depth, masks)) if masks else frame
 
     def warnings(self, motion: Motion, may_stop: bool) -> list[Cue]:
         now_ns, way = motion.t_ns, _way(motion)

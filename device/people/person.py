@@ -10,6 +10,7 @@ import numpy as np
 from device.geometry import Array
 from device.people.actions import likeliest_action
 from device.people.course import Course, error_of
+from device.people.meeting import MOVING_M_S
 from device.people.sighting import Sighting
 from device.people.skeleton import HIPS, OF_THE_HEAD, SHOULDERS, Action
 from firmware_bridge.readings import SECOND_NS
@@ -41,6 +42,11 @@ class Person:
     @property
     def is_confirmed(self) -> bool:
         return len(self.times_ns) > 1
+
+    @property
+    def is_believed(self) -> bool:
+        """Furniture can pass for someone twice running, but does not move; and a stop cannot wait for a third look."""
+        return len(self.times_ns) > 2 or self.action is not None or math.hypot(*self.course.velocity) > MOVING_M_S
 
     @property
     def facing(self) -> Array:

@@ -3,8 +3,13 @@ import pytest
 
 from device.grid import Cell, Grid
 from device.guide.passing import swerve_rad
+from device.guide.patience import Patience
+from device.guide.pilot import Pilot
+from device.guide.planner import plan_route
+from device.guide.route import Route
 from device.guide.terrain import Terrain
-from device.guide.wearer import Wearer
+from device.guide.wearer import Habits, Wearer
+from device.settings import Settings
 from tests.device.guide.test_guide import BUILDING, DIRECTIONS, ROOM, SOUTH, START, arrives, set_out, under_way
 from tests.guided import site_of
 from workbench.simulator.furniture import barrier_tape
@@ -75,3 +80,14 @@ def test_a_swerve_is_away_from_the_other_where_there_is_room_and_never_by_a_drop
     cells[:, :71] = on_the_right
     angle_rad = swerve_rad(Wearer(0, np.zeros(2), 0.0, 1.0), Terrain(Grid(np.array([-4, -4]), 0.05, cells)), left_m)
     assert (angle_rad and round(np.degrees(angle_rad))) == degrees
+
+
+def test_the_way_that_was_taken_is_kept_to_while_it_is_open(site):
+    here = among(under_way(site)).guide.whereabouts
+    patience, start = Patience(here, Pilot(Habits(), Settings())), here.wearer.position
+    patience.go_on(onward := plan_route(here.terrain, start, np.array(ROOM.spot)))
+    assert not patience.turns_away(start, onward)
+    assert patience.turns_away(start, Route(np.array([start, start - (5, 0), ROOM.spot])))
+    kept = patience.same_way(start)
+    assert kept.waypoints[-1] == pytest.approx(onward.waypoints[-1])
+    assert here.terrain.clearance_at(kept.points(start, np.arange(0, 20, 0.1))).min() > 0.28

@@ -28,7 +28,7 @@ def frame(t_s):
     return CameraFrame(round(t_s * SECOND_NS), ColourImage(OPTICS, b""), None)
 
 
-def company_with(position, velocity=0j, heading_rad=np.pi, gesture=None):
+def company_with(position, velocity=0j, heading_rad=np.pi, gesture=None, looks=8):
     """Who has been seen for 2.4 s, and is then at `position`."""
     rng, company, person = np.random.default_rng(1), Company(), None
     pose = postures.at_rest(T_S, rng)
@@ -37,7 +37,7 @@ def company_with(position, velocity=0j, heading_rad=np.pi, gesture=None):
         gesture(pose, T_S, np.ones_like(T_S), rng)
     places = position + velocity * (T_S - T_S[-1])
     skeletons = placed(joints_of(pose, Build.drawn(rng)), places, np.full(len(T_S), heading_rad))
-    for t_s, joints in zip(T_S, skeletons, strict=True):
+    for t_s, joints in zip(T_S[-looks:], skeletons[-looks:], strict=True):
         t_ns = company.request(frame(t_s), CAMERA)[0].frame.t_ns
         sighting = Sighting(joints, joints[[2, 0]], joints[2] - CAMERA[:3, 3], True)
         person = person.seen(t_ns, sighting, True) if person else first_seen(1, t_ns, sighting)
@@ -101,3 +101,15 @@ def test_masks_cover_a_person_and_leave_the_rest():
 )
 def test_who_is_let_by_before_setting_off(position, velocity, is_passing):
     assert company_with(position + 0j, velocity + 0j).is_anyone_passing(wearer(2.5)) == is_passing
+
+
+def test_odometry_is_shown_nobody_who_is_near_and_the_frame_itself_is_left_whole():
+    whole = CameraFrame(wearer(2.5).t_ns, None, DepthImage(OPTICS, np.full((48, 64), 2000, np.uint16)))
+    assert not company_with(2 + 0j).without_people(whole, wearer(2.4)).depth.millimetres[20:40, 30:34].any()
+    assert whole.depth.millimetres.all()
+    assert company_with(5 + 0j).without_people(whole, wearer(2.4)) is whole
+
+
+@pytest.mark.parametrize(("velocity", "looks", "count"), [(0, 2, 0), (0, 3, 1), (-1.2, 1, 0), (-1.2, 2, 1)])
+def test_what_keeps_still_takes_a_third_look_to_be_believed(velocity, looks, count):
+    assert len(company_with(3 + 0j, velocity + 0j, looks=looks).around(wearer(2.5).t_ns)) == count
