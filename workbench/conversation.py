@@ -91,14 +91,16 @@ class Conversation:
             cues += (told := self._guide.update(self._motion))
             if any(cue.kind not in NEWS and cue.priority <= Priority.VEER for cue in told):
                 break
-        return [self._dialogue.voiced(cue) for cue in cues]
+        cues = [self._dialogue.voiced(cue) for cue in cues]
+        return cues + [self._dialogue.voiced(cue) for cue in self._tick()]  # what follows an arrival
 
-    def _tick(self, duration_ns: int = TICK_NS) -> None:
+    def _tick(self, duration_ns: int = TICK_NS) -> list[Cue]:
         self._guide.locate(self._motion, Belief(np.eye(4), 0.0, 0.0, sure=True))
-        self._dialogue.tick(self._motion.t_ns, self._motion)
+        cues = self._dialogue.tick(self._motion.t_ns, self._motion)
         self._motion = motion = replace(self._motion, t_ns=self._motion.t_ns + duration_ns)
         if self._picture:
             self._dialogue.see(Glimpse(CameraFrame(motion.t_ns, self._picture, None), motion.odom_from_camera))
+        return cues
 
 
 def spot_in(site: Site, at: str | None, floor_name: str | None) -> Place:

@@ -11,6 +11,7 @@ from calibration.sequence import Shot, read_sequence
 from calibration.site_build.geometry import build_geometry, poses_of
 from calibration.site_build.layout import Layout, check_span, distinct_marks, place_of
 from calibration.site_build.level import Level, find_levels
+from calibration.site_build.objects import furnished
 from calibration.site_build.places import Mark, read_marks
 from calibration.site_build.report import PieceReport, Report, piece_report
 from calibration.site_build.views import view_of
@@ -64,6 +65,7 @@ def lay_out_walks(given: Walks, scans: Sequence[Scan] = ()) -> Layout:
     spotter = Spotter()
     walks = [[_without_people(shot, spotter) for shot in walk] for walk in walks]
     voxels, floors = build_geometry(walks, levels, [scan.sharing(site_from_source) for scan in scans])
+    floors = tuple(furnished(floor, voxels) for floor in floors)
     places = tuple(place_of(mark, apply(site_from_source, mark.position), floors) for mark in given.marks)
     report = Report(pieces=tuple(_reported(number, walk) for number, walk in enumerate(walks, 1)))
     shots = [shot for walk in walks for shot in walk]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from device.cues.words import words
 from device.settings import Settings
 
-FOOT_M = 0.3048
+FOOT_M, INCH_M = 0.3048, 0.0254
 HOUR_RAD, OVER_TURN_RAD = math.radians(30), math.radians(17)
 VERY_CLOSE_M = 1.0
 
@@ -26,6 +26,13 @@ def away_words(distance_m: float, settings: Settings, is_hazard: bool = False) -
     if distance_m < VERY_CLOSE_M:
         return words("very_close")
     return distance_words(distance_m, settings, math.floor if is_hazard else round)
+
+
+def height_words(height_m: float, settings: Settings) -> str:
+    """No finer than it can be measured."""
+    key, unit_m, step = ("inches", INCH_M, 2) if settings.units == "feet" else ("centimetres", 0.01, 5)
+    step *= 1 if height_m < 1 else 2
+    return words(key, count=step * max(1, round(height_m / unit_m / step)))
 
 
 def turn_words(angle_rad: float, settings: Settings) -> str:

@@ -33,6 +33,8 @@ AMOUNTS = {
     "steps": "{count} steps",
     "small_steps_one": "1 small step",
     "small_steps": "{count} small steps",
+    "centimetres": "{count} centimetres",
+    "inches": "{count} inches",
     "very_close": "very close",
     "nth_1": "first",
     "nth_2": "second",
@@ -44,6 +46,7 @@ AMOUNTS = {
 NAMES = {
     "the_start": "where you set out",
     "saved_place": "saved place {number}",
+    "the_object": "the {object}",
     "at_place": "the place",
     "at_door": "the door",
     "at_junction": "the junction",
@@ -89,6 +92,14 @@ THINGS = {
     "thing_doorway": "Doorway",
     "thing_door": "Door to {place}",
     "thing_sign": "Sign",
+    "object_chair": "Chair",
+    "object_table": "Table",
+    "object_sofa": "Sofa",
+    "object_bed": "Bed",
+    "object_cabinet": "Cabinet",
+    "object_bin": "Bin",
+    "object_door": "Door",
+    "object_stairs": "Stairs up",
 }
 COLOURS = {
     "colour_black": "black",
@@ -123,6 +134,7 @@ MENU = {
     "menu_ahead": "What is ahead",
     "menu_who": "Who is around",
     "menu_nearest": "Go to the nearest",
+    "menu_find": "Find furniture",
     "menu_back": "Take me back",
     "menu_remember": "Remember this place",
     "menu_forget": "Forget a saved place",
@@ -153,7 +165,16 @@ MENU = {
     "menu_group": "From {first}, to {last}",
     "kind_lift": "lift",
     "kind_stairs": "stairs",
+    "kind_chair": "chair",
+    "kind_table": "table",
+    "kind_sofa": "sofa",
+    "kind_bed": "bed",
+    "kind_cabinet": "cabinet",
+    "kind_bin": "bin",
+    "kind_door": "door",
 }
+
+NAMED_HAZARD = {"named_hazard": "{name} {where}."}
 
 # What longer answers are made of. Each part between two marks of punctuation is rendered once, and shared.
 SENTENCES = {
@@ -187,6 +208,14 @@ SENTENCES = {
     "chest_high": "It is at least chest high.",
     "below_the_knee": "It is below your knee.",
     "overhanging": "Your cane may pass under it.",
+    "faces_you": "It faces you.",
+    "faces_side": "It faces to your {side}.",
+    "faces_away": "It faces away from you.",
+    "seat_high": "The seat is about {seat} high.",
+    "object_high": "It is about {height} high.",
+    "seat_taken": "Someone or something is on it.",
+    "feel_first": "Feel it before you sit.",
+    "not_led": "I cannot lead you to it.",
     "looks": "It looks {colour}.",
     "nothing_near": "I know of nothing near you.",
     "nothing_seen": "No obstacle seen ahead.",
@@ -230,7 +259,7 @@ SENTENCES = {
     "own_way": "I know my own way to {name}.",
 }
 
-WORDS = DIRECTIONS | AMOUNTS | NAMES | PARTS | THINGS | COLOURS | MENU | SENTENCES
+WORDS = DIRECTIONS | AMOUNTS | NAMES | PARTS | THINGS | COLOURS | MENU | NAMED_HAZARD | SENTENCES
 KEYED_FIELDS = ("side", "then", "where", "part")  # they are given as keys, since some also choose a vibration
 
 

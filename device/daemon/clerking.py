@@ -1,12 +1,13 @@
-"""The clerk's process: signs, directions, and storing what the wearer has chosen."""
+"""The clerk's process: signs, directions, objects, and storing what the wearer has chosen."""
 
 import time
 
 from device.daemon.board import Job
 from device.daemon.kept import keep
+from device.daemon.memory import give_back_memory
 from device.daemon.post import OPENING_S, Post, log
 from device.dialogue import clerk
-from device.dialogue.messages import Follow, Kept, ReadSigns, Report, Undone
+from device.dialogue.messages import FindObjects, Follow, Kept, ReadSigns, Report, Undone
 
 
 def run_clerk(post: Post) -> None:
@@ -16,7 +17,12 @@ def run_clerk(post: Post) -> None:
         post.worked()
         errands = post.receive()
         _store(post, errands)
-        if slow := {type(errand): errand for errand in errands if not isinstance(errand, Kept)}:  # the latest of each
+        slow = {type(errand): errand for errand in errands if not isinstance(errand, Kept)}  # the latest of each
+        if search := slow.pop(FindObjects, None):  # it is small and quick, so nothing need make room for it
+            post.carry_on(OPENING_S)
+            _report(post, clerk.find_objects(search))
+            give_back_memory()
+        if slow:
             post.board.is_clerk_busy = True
             for errand in slow.values():
                 post.carry_on(OPENING_S)

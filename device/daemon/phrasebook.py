@@ -8,8 +8,9 @@ import numpy as np
 
 from device.cues.cue import Cue, Priority
 from device.cues.table import TABLE
-from device.cues.words import filled
+from device.cues.words import filled, words
 from device.daemon.config import State
+from device.objects.kinds import FURNITURE
 from device.output.clauses import clauses
 from device.output.pace import paced
 from device.output.voice import Samples, Voice
@@ -41,7 +42,8 @@ class Phrase:
 def warnings() -> list[str]:
     """They are rendered whole, and held in memory. The most urgent come first."""
     rows = sorted((row for row in TABLE.values() if row.priority <= Priority.COLLISION), key=lambda row: row.priority)
-    return list(dict.fromkeys(text for row in rows for text in filled(row.wording, {"where": WHERE})))
+    named = [words("named_hazard", name=words(f"object_{kind}"), where=where) for kind in FURNITURE for where in WHERE]
+    return [*dict.fromkeys(text for row in rows for text in filled(row.wording, {"where": WHERE})), *named]
 
 
 class Phrasebook:

@@ -46,6 +46,7 @@ def rehearse_engine(settings: "Settings") -> bool:
     from device.grid import Cell, Grid
     from device.guide.planner import plan_route
     from device.guide.terrain import Terrain
+    from device.objects.lattice import levels_over
 
     engine, rng, pose = Engine(None, settings), np.random.default_rng(0), pose_at(0)
     still = depth_at(pose)
@@ -57,6 +58,7 @@ def rehearse_engine(settings: "Settings") -> bool:
         depth = DepthImage(still.intrinsics, still.millimetres + frame % 2)  # an exact repeat would be refused
         engine.step(CameraFrame(frame * FRAME_NS - SAMPLE_NS, None, depth))
         engine.step(Tick(frame * FRAME_NS))
+    levels_over(np.zeros((1, 3), np.int32))  # for the clerk, which would take too long to compile it when asked
     cells = np.full((80, 80), Cell.FREE, np.uint8)
     cells[38:42, :45] = Cell.OBSTACLE
     route = plan_route(Terrain(Grid(np.zeros(2), 0.05, cells)), np.array([1.0, 1.0]), np.array([3.0, 1.0]))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-from device.cues.phrasing import bearing_words, distance_words, place_words, small_steps, turn_words
+from device.cues.phrasing import bearing_words, distance_words, height_words, place_words, small_steps, turn_words
 from device.cues.table import IN_PLACE_OF_VIBRATION, TABLE, THE_START
 from device.cues.words import COLOURS, MENU, PARTS, SENTENCES, THINGS, filled, words
 from device.daemon.phrasebook import WHERE, warnings
@@ -14,6 +14,7 @@ from device.dialogue.menu import entries_of
 from device.dialogue.messages import Kept
 from device.dialogue.places import kinds_in, saved_names
 from device.dialogue.upkeep import PERCENT_STEP
+from device.objects.kinds import KINDS
 from device.output.clauses import clauses
 from device.rooms.tracker import RoomTracker
 from device.settings import Settings
@@ -30,11 +31,13 @@ def phrases(site: Site | None, kept: Kept) -> list[str]:
     settings = kept.settings
     values = _values(site, settings, [place.name for place in kept.saved_places])
     near = partial(_distances, settings)
+    sought = [words("the_object", object=kind) for kind in values["object"]]
     narrower: dict[str, Values] = {
         **{kind: {"distance": near(3.5, 6)} for kind in ("turn_ahead", "turns_ahead", "door_ahead")},
         **{kind: {"distance": near(1, 3.5)} for kind in ("at_stairs_down", "at_stairs_up", "at_lift")},
         # A turn is stale within a second, so it is ready in both styles before either is chosen.
         "turn": {"direction": _turns(Settings()) + _turns(Settings(directions="clock"))},
+        **{kind: {"place": [*values["place"], *sought]} for kind in ("destination", "arrived", "still_going", "far")},
         "side_steps": {"count": range(2, 6)},
         "no_such_place": {"place": ()},
     }
@@ -59,7 +62,11 @@ def _values(site: Site | None, settings: Settings, saved: Sequence[str]) -> Valu
     entries = entries_of(places)
     bearings = list(dict.fromkeys(bearing_words(angle_rad, settings) for angle_rad in ANGLES_RAD))
     things = [THINGS[key] for key in THINGS if key != "thing_door"] + [words("thing_door", place=p) for p in places]
+    kinds = [words(f"kind_{kind}") for kind in KINDS]
     return {
+        "object": kinds,
+        "seat": _heights(settings, 0.3, 0.6),
+        "height": _heights(settings, 0.25, 2.1),
         "where": WHERE,
         "site": [site.name] if site else (),
         "part": tuple(PARTS),
@@ -92,6 +99,12 @@ def _values(site: Site | None, settings: Settings, saved: Sequence[str]) -> Valu
         "width": _distances(settings, 1, 3.5),
         "colour": tuple(COLOURS.values()),
     }
+
+
+def _heights(settings: Settings, least_m: float, most_m: float) -> list[str]:
+    return list(
+        dict.fromkeys(height_words(cm / 100, settings) for cm in range(round(100 * least_m), round(100 * most_m)))
+    )
 
 
 def _turns(settings: Settings) -> list[str]:

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from device.cues.phrasing import bearing_words, distance_words
 from device.cues.words import words
 from device.describe.colours import Glimpse, with_colours, without_colour
 from device.describe.live import hazards_about
 from device.describe.mapped import end_of_the_way, landmarks, passage
+from device.describe.objects import furniture, named, objects_about
 from device.describe.thing import Thing, distinct
 from device.geometry import wrap_angle
 from device.guide.lookout import Lookout
 from device.guide.whereabouts import Whereabouts
+from device.objects.kinds import Object
 from device.odometry.motion import Motion
 from device.settings import Settings
 from device.site.model import Place
@@ -22,7 +24,17 @@ NEAR_M, SEEN_FLOOR_M = 3.0, 2.5
 HAZARDS_AHEAD_RAD, LANDMARKS_AHEAD_RAD, HIDDEN_AHEAD_RAD = map(math.radians, (15, 50, 80))
 SOLID = ("wall", "body")
 # When not everything can be told: what a cane misses first, and walls last.
-IMPORTANCE = {"drop": 0, "head": 1, "glass": 1, "wall": 3}
+IMPORTANCE = {"drop": 0, "head": 1, "glass": 1, "object": 3, "wall": 4}
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """What the camera has to give at the moment of asking."""
+
+    motion: Motion
+    glimpse: Glimpse | None
+    is_blind: bool
+    objects: Sequence[Object] = ()
 
 
 class Describer:
@@ -40,14 +52,14 @@ class Describer:
         if not (site and floor and wearer):
             return [words("where_unknown" if site and site.floors else "where_unmapped")]
         told = [words("where_floor", floor=floor.name)] if len(site.floors) > 1 else []
-        named = [thing for thing in landmarks(self._here, places) if thing.name != words("thing_doorway")]
+        marks = [thing for thing in landmarks(self._here, places) if thing.name != words("thing_doorway")]
         if room:
-            near = [one.name for one in named if one.kind == "place" and one.distance_m <= NEAR_M and one.name != room]
+            near = [one.name for one in marks if one.kind == "place" and one.distance_m <= NEAR_M and one.name != room]
             return [*told, words("where_in", room=room), *(words("where_near", place=name) for name in near[:1])]
-        if named and named[0].kind == "place" and named[0].distance_m <= NEAR_M:
-            return [*told, words("where_at" if named[0].is_underfoot else "where_near", place=named[0].name)]
-        if named:
-            return [*told, words("where_nearest"), named[0].sentence(settings)]
+        if marks and marks[0].kind == "place" and marks[0].distance_m <= NEAR_M:
+            return [*told, words("where_at" if marks[0].is_underfoot else "where_near", place=marks[0].name)]
+        if marks:
+            return [*told, words("where_nearest"), marks[0].sentence(settings)]
         spots = [(math.dist(wearer.position, (p.x_m, p.y_m)), p.name) for p in places if p.floor == floor.name]
         if not spots:
             return [*told, words("where_unnamed")]
@@ -55,20 +67,23 @@ class Describer:
         away = words("where_away", place=name, distance=distance_words(distance_m, settings))
         return [*told, words("where_nearest"), away]
 
-    def around(
-        self, places: Sequence[Place], settings: Settings, motion: Motion, glimpse: Glimpse | None, is_blind: bool
-    ) -> list[str]:
-        things = distinct(hazards_about(self._lookout, motion, math.pi) + landmarks(self._here, places))
-        opening = [words("cannot_see")] if is_blind else []
+    def around(self, places: Sequence[Place], settings: Settings, view: View) -> list[str]:
+        here, motion = self._here, view.motion
+        objects = objects_about(here, self._lookout, motion, view.objects)
+        things = distinct(
+            named(hazards_about(self._lookout, motion, math.pi), objects, motion) + landmarks(here, places)
+        )
+        things += furniture(objects, things, here, motion)
+        opening = [words("cannot_see")] if view.is_blind else []
         if settings.describing != "concise":
             opening += self._passage(settings)
-        return described(opening, self._coloured(things, settings, motion, glimpse), settings)
+        return described(opening, self._coloured(things, settings, motion, view.glimpse), settings)
 
-    def ahead(
-        self, places: Sequence[Place], settings: Settings, motion: Motion, glimpse: Glimpse | None, is_blind: bool
-    ) -> list[str]:
+    def ahead(self, places: Sequence[Place], settings: Settings, view: View) -> list[str]:
         """Nothing is called clear: it tells only whether the floor was seen."""
-        here, seen = self._here, hazards_about(self._lookout, motion, HAZARDS_AHEAD_RAD)
+        here, motion, is_blind = self._here, view.motion, view.is_blind
+        seen = hazards_about(self._lookout, motion, HAZARDS_AHEAD_RAD)
+        seen = named(seen, objects_about(here, self._lookout, motion, view.objects), motion)
         # The sides of a corridor are not ahead.
         hazards = [one for one in seen if one.kind not in SOLID or abs(one.offset.imag) < settings.way_width_m * 0.75]
         opening = [words("cannot_see")] if is_blind else []
@@ -83,7 +98,7 @@ class Describer:
             things += [end for end in ends if end.kind != "body" or not hazards]
         # A wall that is straight ahead matters as much as any obstacle.
         things = [replace(one, kind="body") if one.kind == "wall" else one for one in distinct(things)]
-        return described(opening, self._coloured(things, settings, motion, glimpse), settings)
+        return described(opening, self._coloured(things, settings, motion, view.glimpse), settings)
 
     def _passage(self, settings: Settings) -> list[str]:
         floor, wearer = self._here.floor, self._here.wearer

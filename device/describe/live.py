@@ -33,7 +33,8 @@ def hazards_about(lookout: Lookout, motion: Motion, within_rad: float) -> list[T
                 kind = "wall" if is_wall else hazard.kind
                 # From the camera, which is the front of the body: that is the room which is left.
                 offset = offset_of(point - motion.position[:2] + wearer.position, wearer)
-                things.append(Thing(kind, words(f"thing_{kind}"), offset, "" if is_wall else _height(hazard)))
+                height = "" if is_wall else _height(hazard)
+                things.append(Thing(kind, words(f"thing_{kind}"), offset, height, top_m=hazard.top_m))
             is_hidden |= hazard.kind == "body"
     return things
 

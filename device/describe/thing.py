@@ -17,12 +17,13 @@ HAZARDS = ("drop", "head", "body", "ground", "glass", "stairs_up", "wall")
 
 @dataclass(frozen=True, slots=True)
 class Thing:
-    kind: str  # one of HAZARDS, "place", "door", "lift" or "sign"
+    kind: str  # one of HAZARDS, "place", "door", "lift", "sign" or "object"
     name: str
     offset: complex  # from the wearer: metres ahead, and to the left
     height: str = ""  # a key of the catalogue
     colour: str = ""
     about: str = ""  # from the site
+    top_m: float = 0.0  # of a hazard, as far as it was seen
 
     @property
     def distance_m(self) -> float:
@@ -40,7 +41,7 @@ class Thing:
     def sentence(self, settings: Settings) -> str:
         if self.is_underfoot:
             return words("where_at", place=self.name)
-        away = away_words(self.distance_m, settings, self.kind in HAZARDS)
+        away = away_words(self.distance_m, settings, self.kind in (*HAZARDS, "object"))
         return words("thing", thing=self.name, bearing=bearing_words(self.angle_rad, settings), away=away)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from device.dialogue.messages import Dictated, Follow, Followed, ReadSigns, SignsRead, Undone
+from device.dialogue.messages import Dictated, FindObjects, Follow, Followed, ObjectsFound, ReadSigns, SignsRead, Undone
 from device.directions.way import Way
 from device.site.model import Site
 from firmware_bridge.errors import InputError
@@ -17,6 +17,12 @@ def read_signs(errand: ReadSigns, site: Site | None) -> SignsRead | Undone:
     except ImportError:
         return Undone(errand.t_ns, "sign_missing")
     return SignsRead(errand.t_ns, reader.read(errand.frame, errand.odom_from_camera))
+
+
+def find_objects(errand: FindObjects) -> ObjectsFound:
+    from device.objects.detector import detect
+
+    return ObjectsFound(errand.t_ns, tuple(detect(errand.points)))
 
 
 def take_dictation(t_ns: int, samples: NDArray[np.int16], site: Site) -> Dictated | Undone:

@@ -88,6 +88,7 @@ class Dialogue:
             cues += level
         if self._answer_due_ns is not None and now_ns > self._answer_due_ns:
             cues += self._hear(Heard(now_ns, None), now_ns)
+        cues += requests.noticing.tick(now_ns) + requests.seeking.tick(requests.settings, now_ns)
         return cues + requests.looking.tick(now_ns) + requests.following.tick(now_ns)
 
     def awaits_directions(self, now_ns: int) -> bool:
@@ -106,6 +107,7 @@ class Dialogue:
         if cue.kind == "about":
             cue = replace(cue, text=about_words(cue.text, settings))
         self._requests.last_words.overhear(cue)
+        self._requests.seeking.overhear(cue)
         return in_words(cue) if "vibration_lost" in self._health.faults else as_spoken(cue, settings.verbosity)
 
     def errands(self) -> list[Errand]:

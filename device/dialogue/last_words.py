@@ -8,7 +8,7 @@ from firmware_bridge.readings import SECOND_NS
 
 # How long after it was spoken a cue may be repeated. A stale instruction would be obeyed twice.
 INSTRUCTION_NS, NEWS_NS = 3 * SECOND_NS, 30 * SECOND_NS
-POINTING = ("description", "whereabouts", "sign")  # these hold only while the wearer stays as they were
+POINTING = ("description", "whereabouts", "sign", "found")  # these hold only while the wearer stays as they were
 
 
 class LastWords:

@@ -1,20 +1,21 @@
 """The questions about the surroundings, and reading signs."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from device.cues.cue import Cue
 from device.cues.phrasing import away_words, bearing_words
 from device.cues.table import make_cue
 from device.cues.words import words
 from device.describe.colours import Glimpse
-from device.describe.describer import Describer
+from device.describe.describer import Describer, View
 from device.dialogue.messages import Errand, ReadSigns, SignsRead
 from device.dialogue.places import Places
 from device.geometry import wrap_angle
 from device.guide.guide import Guide
 from device.guide.lookout import Lookout
 from device.health import Health
+from device.objects.kinds import Object
 from device.odometry.motion import Motion
 from device.settings import Settings
 from device.signs.sign import Sign
@@ -49,19 +50,20 @@ class Looking:
         told, going = self._describer.where(self._places.all, settings), self._guide.destination
         if going:
             told.append(words("still_paused" if self._guide.is_paused else "still_going", place=going.name))
-        return self._answer("whereabouts", told + [make_cue(fault, 0).text for fault in self._health.faults], now_ns)
+        return self.answer("whereabouts", told + [make_cue(fault, 0).text for fault in self._health.faults], now_ns)
 
-    def describe(self, intent: str, settings: Settings, now_ns: int) -> list[Cue]:
+    def describe(self, intent: str, settings: Settings, seen: Sequence[Object] | None, now_ns: int) -> list[Cue]:
         if self.motion is None:
-            return self._answer("description", [words("cannot_see")], now_ns)
+            return self.answer("description", [words("cannot_see")], now_ns)
         describe = self._describer.ahead if intent == "ahead" else self._describer.around
-        told = describe(self._places.all, settings, self.motion, self._fresh(now_ns), self._health.is_blind)
-        return self._answer("description", told, now_ns)
+        view = View(self.motion, self._fresh(now_ns), self._health.is_blind, seen or ())
+        told = describe(self._places.all, settings, view)
+        return self.answer("description", told, now_ns)
 
     def who(self, settings: Settings, now_ns: int) -> list[Cue]:
         if self.motion is None or self._health.is_blind or "dark" in self._health.faults:
-            return self._answer("description", [words("people_unseen")], now_ns)
-        return self._answer("description", self._company.who(self.motion, settings), now_ns)
+            return self.answer("description", [words("people_unseen")], now_ns)
+        return self.answer("description", self._company.who(self.motion, settings), now_ns)
 
     def read_sign(self, now_ns: int) -> list[Cue]:
         if "dark" in self._health.faults:
@@ -79,7 +81,7 @@ class Looking:
         if not read.signs:
             return [make_cue("no_sign", now_ns)]
         told = [sentence for sign in read.signs for sentence in _sentences(sign, asked, self.motion or asked, settings)]
-        return self._answer("sign", told, now_ns)
+        return self.answer("sign", told, now_ns)
 
     def tick(self, now_ns: int) -> list[Cue]:
         if self._reading is None or now_ns - self._reading[0] < READING_NS:
@@ -90,12 +92,12 @@ class Looking:
     def give_up(self) -> None:
         self._reading = None
 
-    def _fresh(self, now_ns: int) -> Glimpse | None:
-        return self.glimpse if self.glimpse and now_ns - self.glimpse.frame.t_ns < FRESH_NS else None
-
-    def _answer(self, kind: str, sentences: list[str], now_ns: int) -> list[Cue]:
+    def answer(self, kind: str, sentences: list[str], now_ns: int) -> list[Cue]:
         self._answered = self.motion
         return [make_cue(kind, now_ns, words=" ".join(filter(None, sentences)))]
+
+    def _fresh(self, now_ns: int) -> Glimpse | None:
+        return self.glimpse if self.glimpse and now_ns - self.glimpse.frame.t_ns < FRESH_NS else None
 
 
 def _sentences(sign: Sign, asked: Motion, now: Motion, settings: Settings) -> list[str]:

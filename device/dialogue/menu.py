@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from device.cues.cue import Cue
 from device.cues.table import make_cue
 from device.cues.words import words
+from device.objects.kinds import FURNITURE
 from device.site.model import name_key
 from firmware_bridge.readings import SECOND_NS
 
@@ -45,6 +46,7 @@ def options(kinds: Sequence[str], saved: Sequence[str], is_going: bool, is_pause
     return [
         *_plain(*journey, "where", "around", "ahead", "who", "read_sign"),
         *_list("nearest", entries_of(kinds, "nearest")),
+        *_list("find", [Entry(words(f"kind_{kind}"), "find", kind) for kind in FURNITURE]),
         *_plain("back", "remember"),
         *_list("forget", entries_of(saved, "forget")),
         *_plain("directions", "battery"),

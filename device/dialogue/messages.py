@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from device.directions.way import Point, Refusal, Way
 from device.geometry import Transform
+from device.objects.kinds import Object
 from device.settings import Settings
 from device.signs.sign import Sign
 from device.site.model import Place
@@ -37,6 +41,18 @@ class Follow:
 
 
 @dataclass(frozen=True, slots=True)
+class FindObjects:
+    t_ns: int
+    points: NDArray[np.float32]  # the live map: x and y in odom, and the height above the ground
+
+
+@dataclass(frozen=True, slots=True)
+class ObjectsFound:
+    t_ns: int  # of the errand
+    objects: tuple[Object, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class SignsRead:
     t_ns: int  # of the errand
     signs: tuple[Sign, ...]
@@ -62,5 +78,5 @@ class Undone:
     reason: Literal["sign_missing", "dictation_missing", "not_kept", "kept_unreadable"]  # its row in the cue table
 
 
-Errand = Kept | ReadSigns | Follow
-Report = SignsRead | Dictated | Followed | Undone
+Errand = Kept | ReadSigns | Follow | FindObjects
+Report = SignsRead | Dictated | Followed | ObjectsFound | Undone

@@ -60,6 +60,11 @@ class Places:
             if keys & {name_key(one.kind) or one.key.split()[-1], one.key, *map(name_key, one.aliases)}
         ]
 
+    def has_kind(self, kind: str) -> bool:
+        """On any floor. What a technician has named comes before what the detector finds."""
+        landings = self._here.site.landings if self._here.site else ()
+        return bool(self.of_kind(kind)) or any(one.kind == kind for one in landings)
+
     def remember(self, now_ns: int) -> list[Cue]:
         wearer, floor = self._here.wearer, self._here.floor
         if not (wearer and floor):

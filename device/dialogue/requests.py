@@ -10,12 +10,15 @@ from device.dialogue.adjusting import ADJUSTMENTS, adjusted
 from device.dialogue.following import Following, Question
 from device.dialogue.last_words import LastWords
 from device.dialogue.looking import Looking
-from device.dialogue.messages import Dictated, Errand, Followed, Report, SignsRead
+from device.dialogue.messages import Dictated, Errand, Followed, ObjectsFound, Report, SignsRead
+from device.dialogue.noticing import Noticing
 from device.dialogue.places import Places
+from device.dialogue.seeking import Seeking
 from device.dialogue.upkeep import Upkeep
 from device.guide.guide import Guide
 from device.guide.lookout import Lookout
 from device.health import Health
+from device.objects.kinds import KINDS
 from device.settings import Settings
 from device.site.model import Place
 from firmware_bridge.readings import SECOND_NS
@@ -32,6 +35,8 @@ class Requests:
         self.places, self.upkeep, self.last_words = Places(guide.whereabouts, saved), Upkeep(), LastWords()
         self.looking = Looking(guide, lookout, health, self.places, self.errands.append)
         self.following = Following(guide, self.errands.append)
+        self.noticing = Noticing(lookout, health, self.errands.append)
+        self.seeking = Seeking(guide, lookout, self.looking, self.noticing)
         self._question: Question | None = None
 
     def question(self, now_ns: int) -> Question | None:
@@ -48,10 +53,13 @@ class Requests:
         if intent not in (None, "repeat", *ADJUSTMENTS):  # a yes must never answer a question that was left behind
             self.drop_question()
             self.following.give_up()
+            self.noticing.give_up()
         match intent:
             case "go" if place:
                 return travel.go(guide, self.places, place, now_ns)
-            case "nearest" if place:
+            case "find" | "nearest" if place in KINDS and not self.places.has_kind(place):
+                return self.seeking.find(place, self.settings, now_ns)
+            case "find" | "nearest" if place:
                 return travel.go_to_nearest(guide, self.places, place, now_ns)
             case "back":
                 return guide.go_back(now_ns)
@@ -67,7 +75,7 @@ class Requests:
             case "where":
                 return self.looking.where(self.settings, now_ns)
             case "around" | "ahead":
-                return self.looking.describe(intent, self.settings, now_ns)
+                return self.noticing.look(partial(self.looking.describe, intent, self.settings), now_ns)
             case "who":
                 return self.looking.who(self.settings, now_ns)
             case "read_sign":
@@ -99,6 +107,8 @@ class Requests:
         match report:
             case SignsRead():
                 return self.looking.tell(report, self.settings, now_ns)
+            case ObjectsFound():
+                return self.noticing.receive(report, now_ns)
             case Dictated():
                 return self.following.look_up(report, now_ns)
             case Followed():

@@ -29,6 +29,14 @@ def go_to_nearest(guide: Guide, places: Places, kind: str, now_ns: int) -> list[
         return [make_cue("none_of_kind", now_ns, sought=kind)] if is_lacking else unplaced(here, now_ns)
     if not candidates:
         return [make_cue("none_of_kind", now_ns, sought=kind)]
+    best = nearest_by_walk(guide, candidates)
+    return guide.lead_to(now_ns, best) if best else [make_cue("none_in_reach", now_ns)]
+
+
+def nearest_by_walk(guide: Guide, candidates: list[Place]) -> Place | None:
+    here = guide.whereabouts
+    if not (here.wearer and here.floor):
+        return None
     position, floor = here.wearer.position, here.floor.name
 
     def least_m(place: Place) -> float:
@@ -38,7 +46,7 @@ def go_to_nearest(guide: Guide, places: Places, kind: str, now_ns: int) -> list[
     for place in sorted(candidates, key=least_m)[:MOST_CANDIDATES]:
         if least_m(place) < best_m and (cost_m := guide.cost_m(place)) < best_m:
             best_m, best = cost_m, place
-    return guide.lead_to(now_ns, best) if best else [make_cue("none_in_reach", now_ns)]
+    return best
 
 
 def how_far(guide: Guide, settings: Settings, now_ns: int) -> list[Cue]:

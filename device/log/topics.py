@@ -55,6 +55,7 @@ JSON_TOPICS: dict[type, str] = {
     messages.SignsRead: "/report/signs",
     messages.Dictated: "/report/dictated",
     messages.Followed: "/report/followed",
+    messages.ObjectsFound: "/report/objects",
     messages.Undone: "/report/undone",
     Named: "/survey/named",
 }

@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from device.geometry import Transform
+from device.geometry import Array, Transform
 from device.grid import Grid
 from device.locate.visual_map import VisualMap
+from device.objects.kinds import Object
 from device.rooms.head import RoomHead
 
 
@@ -23,6 +24,7 @@ class Floor:
     name: str
     height_m: float
     grid: Grid
+    objects: tuple[Object, ...] = ()  # those that the survey was sure of
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +79,9 @@ class Voxels:
 
     size_m: float
     indices: NDArray[np.int32]
+
+    def centres(self) -> Array:
+        return (self.indices + 0.5) * self.size_m
 
 
 @dataclass(frozen=True, slots=True)

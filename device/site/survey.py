@@ -11,6 +11,7 @@ import numpy as np
 from device.grid import Grid
 from device.locate import visual_map
 from device.rooms import head
+from device.site import objects
 from device.site.description import FORMAT, Description, FloorEntry, LandingEntry, PlaceEntry, RoomEntry
 from device.site.markings import with_markings
 from device.site.model import Door, Floor, Landing, Place, Room, Site, Voxels
@@ -53,6 +54,7 @@ def write_survey(site: Site, folder: Path) -> Survey:
     for entry, grid in zip(floors, (floor.grid for floor in site.floors), strict=True):
         np.savez_compressed(folder / f"{entry.grid}.npz", origin_m=grid.origin_m, cell_m=grid.cell_m, cells=grid.cells)
     np.savez_compressed(folder / "voxels.npz", size_m=site.voxels.size_m, indices=site.voxels.indices)
+    objects.save_objects({entry.grid: floor.objects for entry, floor in zip(floors, site.floors, strict=True)}, folder)
     if site.visual:
         visual_map.save_visual_map(site.visual, folder)
     if site.room_head:
@@ -99,13 +101,16 @@ def read_site(folder: Path, description: Description) -> Site:
 
 def described_fields(folder: Path, description: Description) -> dict[str, Any]:
     """The fields of a `Site` that depend on site.toml."""
-    floors, grids = [], [floor.grid for floor in open_survey(folder).manifest.floors]
+    manifest = open_survey(folder).manifest
+    floors, grids = [], [floor.grid for floor in manifest.floors]
+    found = objects.load_objects(folder) if objects.FILE_NAME in manifest.sha256 else {}
     for floor in description.floors:
         if floor.grid not in grids:
             raise InputError(f"{folder.parent}: floor {floor.name!r} has the grid {floor.grid!r}; use one of {grids}")
         arrays = _arrays(folder / f"{floor.grid}.npz")
         grid = Grid(arrays["origin_m"], float(arrays["cell_m"]), arrays["cells"])
-        floors.append(Floor(floor.name, floor.height_m, with_markings(grid, floor.name, description, folder.parent)))
+        marked = with_markings(grid, floor.name, description, folder.parent)
+        floors.append(Floor(floor.name, floor.height_m, marked, found.get(floor.grid, ())))
     return {
         "name": description.name,
         "floors": tuple(floors),

@@ -7,7 +7,10 @@ from typing import Any
 
 from firmware_bridge.errors import InputError
 
-USUAL = ("engine", "commands", "foot", "hazards", "locate", "motion", "guide", "log", "hearing", "dialogue", "people")
+USUAL = (
+    *("engine", "commands", "foot", "hazards", "locate", "motion", "guide", "log", "hearing", "dialogue"),
+    *("people", "objects"),
+)
 LONG = ("regressors", "rooms", "real_foot", "site", "mapping", "directions", "daemon")  # minutes each
 STAGES = (*USUAL, *LONG)
 DATA = Path("../shared/data")

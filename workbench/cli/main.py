@@ -20,6 +20,7 @@ COMMANDS = (
     "locate",
     "hazards",
     "people",
+    "objects",
     "simulate",
     "replay",
     "log",

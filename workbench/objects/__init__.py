@@ -1,0 +1,1 @@
+"""Generated rooms, and training, scoring and drawing the object detector."""
