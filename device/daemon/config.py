@@ -65,13 +65,16 @@ class State:
         try:
             if self.settings.stat().st_size > LARGEST_FILE_BYTES:
                 raise InputError(f"{self.settings} is too large to be a settings file; replace it")
-            return msgspec.convert(tomllib.loads(self.settings.read_text("utf-8-sig")), Config)
+            config = msgspec.convert(tomllib.loads(self.settings.read_text("utf-8-sig")), Config)
         except UnicodeDecodeError:
             raise InputError(f"{self.settings} is not UTF-8 text; save it again as UTF-8") from None
         except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
             raise InputError(f"{self.settings}: {error}; correct the file") from None
         except OSError as error:
             raise InputError(f"{self.settings}: {error.strerror}; run `make install` again") from None
+        if not config.wearer.hazard_alerts:  # it is for the simulator's comparison
+            raise InputError(f"{self.settings}: a device must warn of hazards; remove hazard_alerts")
+        return config
 
     def site_folders(self, config: Config) -> list[Path]:
         """Those that the device may choose from, beginning with the one that it last recognised."""

@@ -1,6 +1,5 @@
 """wearer.json: the settings that the wearer has chosen, and the places that they have saved."""
 
-import os
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +9,7 @@ from msgspec.structs import asdict
 from device.daemon.post import Device
 from device.settings import Settings
 from firmware_bridge.errors import InputError
+from firmware_bridge.files import replace_file
 
 if TYPE_CHECKING:
     from device.dialogue.messages import Kept
@@ -71,11 +71,7 @@ def keep(device: Device, kept: "Kept") -> None:
     choices = {
         name: _Choice(value, standard[name]) for name, value in asdict(kept.settings).items() if value != standard[name]
     }
-    with (unfinished := path.with_suffix(".new")).open("wb") as file:
-        file.write(msgspec.json.format(msgspec.json.encode(_File(FORMAT, choices, places))))
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
+    replace_file(path, msgspec.json.format(msgspec.json.encode(_File(FORMAT, choices, places))))
 
 
 def _read(device: Device) -> tuple[_File, Settings]:

@@ -30,8 +30,6 @@ class Verdict:
 def check_up(state: State, bus: Bus | None = None) -> Iterator[Verdict]:
     yield (settings := _judged("settings", lambda: f"worn on the {state.config().wearer.mount}"))
     config = state.config() if settings.ok else Config()
-    if not config.wearer.hazard_alerts:
-        yield Verdict("warnings", False, f"they are off; remove hazard_alerts from {state.settings}")
     if config.recording.survey:
         yield Verdict("site", True, "none is used in survey mode, which does not guide")
     if not (folders := state.site_folders(config)) and not config.recording.survey:

@@ -99,7 +99,7 @@ def test_the_doctor_reads_the_parts_that_are_there(tmp_path):
 
 def test_the_doctor_refuses_a_device_whose_warnings_are_off(tmp_path):
     State(tmp_path).settings.write_text(f"{ABSENT}[wearer]\nhazard_alerts = false\n")
-    verdict = next(verdict for verdict in check_up(State(tmp_path)) if verdict.part == "warnings")
+    verdict = next(verdict for verdict in check_up(State(tmp_path)) if verdict.part == "settings")
     assert not verdict.ok
     assert "hazard_alerts" in verdict.text
 
