@@ -38,9 +38,14 @@ class Grid:
 
     def sample(self, layer: NDArray, points: ArrayLike, outside: float = 0) -> NDArray:
         """What `layer`, which has the shape of `cells`, holds under each point."""
-        points, (rows, columns) = np.asarray(points), layer.shape[:2]
+        points, (rows, columns) = np.asarray(points), layer.shape
+        if points.ndim == 1:  # as it is many times on each tick
+            (x, y), (origin_x, origin_y) = points[:2].tolist(), self.origin_m.tolist()
+            row, column = (x - origin_x) / self.cell_m, (y - origin_y) / self.cell_m
+            if 0 <= row < rows and 0 <= column < columns:
+                return layer[int(row), int(column)]
         # An axis at a time: NumPy is slow along a last axis of two.
         i = np.floor((points[..., 0] - self.origin_m[0]) / self.cell_m).astype(np.intp)
         j = np.floor((points[..., 1] - self.origin_m[1]) / self.cell_m).astype(np.intp)
-        inside = (i >= 0) & (i < rows) & (j >= 0) & (j < columns)
-        return np.where(inside, layer[i * inside, j * inside], outside)
+        inside = (i.view(np.uintp) < rows) & (j.view(np.uintp) < columns)  # what is negative seems huge
+        return np.where(inside, layer.take(i * columns + j, mode="clip"), outside)

@@ -87,7 +87,7 @@ class Terrain:
         window = self._window(position, WATCHED_M)
         if not (seen := self._seen[window]).size:
             return
-        near = self._seen[self._window(position, WELL_SEEN_M)]
+        before, near = self._merged(window), self._seen[self._window(position, WELL_SEEN_M)]
         near *= near == FREE
         today = self._resampled(live, site_from_odom, window)
         if (was_drop := seen == DROP).any():  # the live map has taken back one that it now has floor beside
@@ -96,9 +96,18 @@ class Terrain:
             seen[was_drop & is_by_floor] = Cell.UNKNOWN
         seen[:] = today + seen * (today == UNKNOWN)
         underfoot = self._seen[self._window(position, FOOTPRINT_M)]
-        underfoot[underfoot == Cell.UNKNOWN] = Cell.FREE
+        np.maximum(underfoot, FREE, out=underfoot)
+        left, top, width, height = cv2.boundingRect(before ^ self._merged(window))
+        if width:
+            self._refresh(window[0].start + top, window[1].start + left, height, width)
 
-        wide, changed = (self._window(position, WATCHED_M + margin_m) for margin_m in (2 * ROOMY_M, ROOMY_M))
+    def _refresh(self, top: int, left: int, height: int, width: int) -> None:
+        """The clearance wherever a change to these cells can alter it."""
+        reach = math.ceil((ROOMY_M + DROP_MARGIN_M) / self.floor.cell_m)
+        changed, wide = (
+            np.s_[max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin]
+            for margin in (reach, 2 * reach)
+        )
         inner = tuple(
             slice(part.start - whole.start, part.stop - whole.start) for part, whole in zip(changed, wide, strict=True)
         )

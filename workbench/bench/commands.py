@@ -51,10 +51,11 @@ def _commands(given: Inputs) -> list[tuple[str, str, list[object]]]:
         ("locate", walked, [site, walk, "-o", folder / "poses.txt"]),
         ("hazards", walked, [walk, "--json"]),
         ("people", walked, [walk, "--json"]),
+        ("objects", surveyed, [survey, "--json"]),
         ("rooms build", f"{surveyed} of video", [given.video, "-o", rooms]),
         ("rooms label", f"{surveyed} of video", [rooms, given.video]),
         ("log assemble", walked, ["--sequence", walk, "-o", folder / "walk.mcap"]),
-        ("hear", f"{times} synthetic clips", [*[given.speech] * times, "--places", "kitchen,library"]),
-        ("ask", f"{times} sentences", [site, *["Where am I?"] * times]),
+        ("hear", f"synthetic clips: {times}", [*[given.speech] * times, "--places", "kitchen,library"]),
+        ("ask", f"sentences: {times}", [site, *["Where am I?"] * times]),
     ]
     return [(name, size, [*name.split(), *words]) for name, size, words in commands]
