@@ -10,7 +10,7 @@ INSTALLED := /opt/handrail/current/bin/handrail
 REAL_TIME_TESTS := tests/workbench/daemon_rig
 
 .DEFAULT_GOAL := help
-.PHONY: help setup demo test flash calibrate site edit check places train install deploy doctor replay bench smoke-aarch64
+.PHONY: help setup demo test flash calibrate site edit check places train install deploy doctor replay bench smoke-package smoke-aarch64
 
 help: ## list the targets
 	@grep -h '^[a-z0-9-]*:.*## ' Makefile | sed 's/:.*## /\t/' | expand -t 16
@@ -22,6 +22,7 @@ setup: .venv/installed ## install everything into .venv
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
 	$(PIP) --python .venv --editable '.[workbench,mapping,dev]'
+	$(BIN)/python -m compileall -q calibration device firmware_bridge models_tflite workbench
 	$(BIN)/python -c 'from device.output.voice import fetch_voice; fetch_voice()'
 	$(BIN)/python -c 'from device.voice.whisper_files import fetch_whisper; fetch_whisper()'
 	touch $@
@@ -80,10 +81,13 @@ doctor: ## on the device: take a reading from each part, and say what to fix
 replay: setup ## run a log, or a folder of them, through today's engine: make replay LOG=out/demo/walk-1.mcap
 	$(HANDRAIL) replay "$(or $(LOG),$(error give LOG=FILE))" $(if $(SITE),--site "$(SITE)") $(OPTIONS)
 
-bench: setup ## time each stage beside its public peer; SOAK_MINUTES=30 adds the soak
+bench: setup ## time each stage and command beside its peer; OPTIONS=--all adds the long studies, SOAK_MINUTES=30 the soak
 	packages/install packages/*test.txt
 	$(PIP) --python .venv --editable '.[bench]'
-	$(HANDRAIL) bench
+	$(HANDRAIL) bench $(OPTIONS)
+
+smoke-package: setup ## install a wheel, and the last commit by its git URL, and walk with each outside the clone
+	$(BIN)/python -m workbench.install.package_check $(OPTIONS)
 
 smoke-aarch64: setup ## run the engine on aarch64, under qemu
 	packages/install packages/aarch64.txt
