@@ -20,7 +20,7 @@ def with_mapped(
     """What is seen and what is mapped, nearest first."""
     points = strip(position, heading_rad, settings.warning_range_m, settings.way_width_m, floor.cell_m)
     way = floor.sample(floor.cells, points)
-    if way.max() <= Cell.OBSTACLE:
+    if way.max() <= Cell.OBSTACLE.value:
         return seen
     reachable = np.cumsum(way == Cell.OBSTACLE, axis=0) == 0  # stairs behind a wall are no hazard
     hazards = list(seen)
@@ -40,4 +40,4 @@ def is_mapped_floor(floor: Grid, wearer: Wearer, reach_m: float) -> bool:
 
 def is_far_from_steps(floor: Grid, position: Array) -> bool:
     (top, left), (bottom, right) = (floor.index(position + side * IN_SIGHT_M).clip(0) for side in (-1, 1))
-    return not (floor.cells[top:bottom, left:right] == Cell.DROP).any()
+    return not (floor.cells[top:bottom, left:right] == Cell.DROP.value).any()

@@ -4,6 +4,8 @@ Each subcommand's module has `add_to(commands)`, and imports what is slow inside
 """
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -50,6 +52,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[variable] = "1"
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports to its maker
+    # The collector would otherwise walk every object of SciPy and numba as they load, and again at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     parser = _Parser(prog="handrail", description="Map buildings, simulate walks and replay logs for Handrail.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in COMMANDS:
