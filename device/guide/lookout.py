@@ -2,10 +2,11 @@
 
 from functools import partial
 
+import numpy as np
 from msgspec.structs import replace
 
 from device.cues.cue import Cue
-from device.geometry import Transform
+from device.geometry import Array, Transform, apply
 from device.grid import Grid
 from device.guide.guide import Guide
 from device.guide.mapped_hazards import is_far_from_steps, is_mapped_floor, with_mapped
@@ -14,6 +15,7 @@ from device.guide.traces import Traces
 from device.guide.warnings import Situation, Warnings, way_round
 from device.hazards.detector import HazardDetector
 from device.hazards.hazard import Hazard
+from device.objects.known import hazard_name
 from device.odometry.motion import Motion
 from device.people.company import Company
 from device.settings import Settings
@@ -85,6 +87,7 @@ class Lookout:
             guide.is_on_stairs,
             guide.whereabouts.expects,
             self._felt_for(),
+            self._name_of,
         )
         hazards = self.hazards(motion, motion.heading_rad)
         if hazards and (slope := guide.slope) < 0:
@@ -93,6 +96,13 @@ class Lookout:
         if guide.remaining_m is None and not guide.is_crossing and any(cue.kind in PASSABLE_STOPS for cue in cues):
             cues += way_round(motion, self.detector.ground_plan(), partial(self.hazards, motion))
         return cues
+
+    def _name_of(self, hazard: Hazard, point: Array) -> str:
+        here = self._guide.whereabouts
+        if here.floor is None or here.site_from_odom is None or here.is_between_floors:
+            return ""
+        on_site = apply(here.site_from_odom, np.append(point, 0))
+        return hazard_name(here.floor.objects, hazard.kind, on_site, hazard.top_m)
 
     def _felt_for(self) -> tuple[str, ...]:
         """From below, the last tread cannot be told from a low obstacle."""

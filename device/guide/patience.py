@@ -21,7 +21,7 @@ BEFORE_DETOUR_NS, LONGEST_NS = 12 * SECOND_NS, 40 * SECOND_NS  # with someone th
 LONGEST_HOLD_NS = 5 * SECOND_NS
 FORK_M, APART_M = 4.0, 3.5  # two routes that are this far apart so soon go different ways
 REJOINED_M, SLACK_M = 6.0, 3.0
-SHUTS_WITHIN_M, DOUBTED_M = 1.2, 1.5
+SHUTS_WITHIN_M, DOUBTED_M = 1.5, 1.5
 
 
 class Patience:
@@ -29,7 +29,7 @@ class Patience:
         self._here, self._pilot = here, pilot
         self._route: Route | None = None
         self._shut_ns: int | None = None
-        self._has_told = False
+        self._has_told = self._was_someone = False
         self._held_ns: int | None = None
 
     def lets_someone_by(self, wearer: Wearer) -> bool:
@@ -41,7 +41,8 @@ class Patience:
         return wearer.t_ns - self._held_ns < LONGEST_HOLD_NS
 
     def go_on(self, route: Route | None) -> None:
-        self._route, self._shut_ns, self._has_told = route, None, False
+        self._route, self._shut_ns = route, None
+        self._has_told = self._was_someone = False
 
     def turns_away(self, start: Array, route: Route) -> bool:
         """From the way that was being taken, for no gain. Each passer-by could tip the choice between two ways."""
@@ -73,7 +74,8 @@ class Patience:
             return None
         self._shut_ns = self._shut_ns or now_ns
         waited_ns, is_someone = now_ns - self._shut_ns, here.has_someone_near(spot, SHUTS_WITHIN_M)
-        worth_ns = BEFORE_DETOUR_NS if is_someone or self._has_told else UNEXPLAINED_NS
+        self._was_someone |= is_someone
+        worth_ns = BEFORE_DETOUR_NS if self._was_someone else UNEXPLAINED_NS
         if waited_ns >= (LONGEST_NS if is_someone and not has_another_way else worth_ns):
             return None
         cues = self._pilot.stop_if_moving(now_ns)

@@ -17,6 +17,7 @@ WATCHED_M = 4.5  # how far round the wearer the live map is read
 WELL_SEEN_M = 2.5  # within this it replaces older sightings, which a correction of position may have displaced
 FOOTPRINT_M = 0.3
 LARGEST_LOOSE_M, POCKET_M2 = 2.5, 6.0
+NEIGHBOURS = np.mgrid[-1:2, -1:2].reshape(2, -1).T
 UNKNOWN, FREE, DROP = Cell.UNKNOWN.value, Cell.FREE.value, Cell.DROP.value
 
 
@@ -83,12 +84,17 @@ class Terrain:
         window = self._window(position, ROOMY_M)
         return bool((self.floor.cells[window] == DROP).any() or (self._seen[window] == DROP).any())
 
-    def observe(self, live: Grid, site_from_odom: Transform, position: Array) -> None:
+    def observe(self, live: Grid, site_from_odom: Transform, position: Array, gone: Array | None = None) -> None:
+        """At the points of `gone` an obstacle was seen to go, even if no floor has been seen in its place."""
         window = self._window(position, WATCHED_M)
         if not (seen := self._seen[window]).size:
             return
         before, near = self._merged(window), self._seen[self._window(position, WELL_SEEN_M)]
         near *= near == FREE
+        if gone is not None:
+            cells = self.floor.index(gone)[:, None] + NEIGHBOURS - [part.start for part in window]
+            i, j = cells[((cells >= 0) & (cells < seen.shape)).all(axis=-1)].T
+            seen[i, j] *= seen[i, j] != Cell.OBSTACLE.value
         today = self._resampled(live, site_from_odom, window)
         if (was_drop := seen == DROP).any():  # the live map has taken back one that it now has floor beside
             reach = 2 * round(FOOTPRINT_M / self.floor.cell_m) + 1

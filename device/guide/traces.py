@@ -28,22 +28,22 @@ SAME_THING_M, STANCE_M = 0.15, 0.35
 TRUNK_M, TRUNK_VOXELS = (0.7, HEAD_ABOVE_M), 2  # a camera that faces this height sees it, however near
 
 # Of a cell: in `_history`, and in the present frame.
-CLEAR, WATCHED, WAS_TALL, EXCUSED = range(4)
-IN_VIEW, ABOVE_GROUND, NOT_OVERHEAD, AT_TRUNK = range(4)
+CLEAR, WATCHED, WAS_TALL, EXCUSED, WAS_IN_VIEW = range(5)
+IN_VIEW, ABOVE_GROUND, NOT_OVERHEAD, AT_TRUNK, WITHDRAWN = range(5)
 
 
 class Traces:
     def __init__(self) -> None:
         self._plan: Grid | None = None
-        self._history, self._seen_ns = np.zeros((4, 0, 0), np.float32), 0
-        self._counts = np.zeros((4, 0, 0), np.uint8)
+        self._history, self._seen_ns = np.zeros((5, 0, 0), np.float32), 0
+        self._counts = np.zeros((5, 0, 0), np.uint8)
 
     def see(self, t_ns: int, around: Surroundings, depth: DepthImage, floor_from_camera: Transform) -> None:
         """`floor_from_camera` is the pose in `odom`, with its height measured from the floor."""
         plan, optics = around.plan, depth.intrinsics
         step_s, self._seen_ns = min(max(t_ns - self._seen_ns, 0) / SECOND_NS, LONGEST_STEP_S), t_ns
         self._roll_to(plan)
-        self._counts = np.zeros((4, *plan.cells.shape), np.uint8)
+        self._counts = np.zeros((5, *plan.cells.shape), np.uint8)
         lens = (float(optics.fx), float(optics.fy), float(optics.cx), float(optics.cy))
         _count(around.obstacles, plan.origin_m, plan.cell_m, floor_from_camera, lens, depth.millimetres, self._counts)
         _age(plan.cells, self._counts, step_s, self._history)
@@ -52,7 +52,7 @@ class Traces:
         """The last plan, less the obstacles that came and went out of view, and those far off that may be footsteps."""
         assert self._plan
         plan, history, counts = self._plan, self._history, self._counts
-        is_obstacle, has_come = plan.cells == Cell.OBSTACLE, history[CLEAR] >= CLEAR_S
+        is_obstacle, has_come = plan.cells == Cell.OBSTACLE.value, history[CLEAR] >= CLEAR_S
         is_brief = is_obstacle & (history[WATCHED] < STEADY_S) & (counts[NOT_OVERHEAD] > 0)
         is_fixed = is_obstacle & ~(is_brief & has_come)
         is_gone = is_brief & has_come & (counts[IN_VIEW] == 0) & ~self._near(is_fixed, SAME_THING_M)
@@ -61,6 +61,13 @@ class Traces:
         cells = plan.cells.copy()
         cells[is_gone] = np.where(history[CLEAR][is_gone] > 0, Cell.FREE, Cell.UNKNOWN)
         return replace(plan, cells=cells)
+
+    def withdrawn(self) -> Array:
+        """Where an obstacle was in view a frame ago, and the live map now has none."""
+        if self._plan is None:
+            return np.empty((0, 2))
+        cells = np.flatnonzero(self._counts[WITHDRAWN].view(np.bool_))
+        return self._plan.centre(np.column_stack(np.divmod(cells, self._plan.cells.shape[1])))
 
     def doubt(self, centre: Array, reach_m: float) -> None:
         """Take what is out of view here to have walked off, if it was tall enough to be seen again when faced."""
@@ -74,7 +81,7 @@ class Traces:
     def _roll_to(self, plan: Grid) -> None:
         before, self._plan = self._plan, plan
         if before is None:
-            self._history = np.zeros((4, *plan.cells.shape), np.float32)
+            self._history = np.zeros((5, *plan.cells.shape), np.float32)
         elif (shift := np.rint((plan.origin_m - before.origin_m) / plan.cell_m)).any():
             moving = np.array([[1, 0, -shift[1]], [0, 1, -shift[0]]])
             for layer in self._history:
@@ -91,7 +98,7 @@ class Traces:
         return cv2.circle(disc, (j, i), round(reach_m / self._plan.cell_m), 1, cv2.FILLED) > 0
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def _count(
     points: Array,
     origin_m: Array,
@@ -103,22 +110,24 @@ def _count(
 ) -> None:
     """The voxels of each kind in each cell. One that is behind something nearer is not in view."""
     (fx, fy, cx, cy), (rows, columns) = lens, millimetres.shape
+    (xx, xy, xz, at_x), (yx, yy, yz, at_y), (zx, zy, zz, at_z) = pose[0], pose[1], pose[2]  # out of the loop
+    (origin_x, origin_y), per_m = origin_m, 1 / cell_m
     for index in range(len(points)):
-        i, j = int((points[index, 0] - origin_m[0]) / cell_m), int((points[index, 1] - origin_m[1]) / cell_m)
+        i, j = np.uintp((points[index, 0] - origin_x) * per_m), np.uintp((points[index, 1] - origin_y) * per_m)
         height_m = points[index, 2]
         counts[ABOVE_GROUND, i, j] += height_m > GROUND_BELOW_M
-        counts[NOT_OVERHEAD, i, j] += height_m < pose[2, 3] + OVERHEAD_M
-        counts[AT_TRUNK, i, j] += TRUNK_M[0] < height_m < TRUNK_M[1]
-        x, y, z = points[index, 0] - pose[0, 3], points[index, 1] - pose[1, 3], height_m - pose[2, 3]
-        depth_m = x * pose[0, 2] + y * pose[1, 2] + z * pose[2, 2]
+        counts[NOT_OVERHEAD, i, j] += height_m < at_z + OVERHEAD_M
+        counts[AT_TRUNK, i, j] += (TRUNK_M[0] < height_m) & (height_m < TRUNK_M[1])
+        x, y, z = points[index, 0] - at_x, points[index, 1] - at_y, height_m - at_z
+        depth_m = x * xz + y * yz + z * zz
         if depth_m > 0.01:
-            column = cx + 0.5 + fx * (x * pose[0, 0] + y * pose[1, 0] + z * pose[2, 0]) / depth_m
-            row = cy + 0.5 + fy * (x * pose[0, 1] + y * pose[1, 1] + z * pose[2, 1]) / depth_m
+            column = cx + 0.5 + fx * (x * xx + y * yx + z * zx) / depth_m
+            row = cy + 0.5 + fy * (x * xy + y * yy + z * zy) / depth_m
             if 0 <= row < rows and 0 <= column < columns:
                 counts[IN_VIEW, i, j] += not 0 < millimetres[int(row), int(column)] / 1000 < depth_m - HIDDEN_BY_M
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True, error_model="numpy")
 def _age(cells: NDArray[np.uint8], counts: NDArray[np.uint8], step_s: float, history: NDArray[np.float32]) -> None:
     for i in range(cells.shape[0]):
         for j in range(cells.shape[1]):
@@ -126,8 +135,10 @@ def _age(cells: NDArray[np.uint8], counts: NDArray[np.uint8], step_s: float, his
                 history[CLEAR, i, j] = history[CLEAR, i, j] + step_s if cells[i, j] == Cell.FREE.value else 0
                 history[WATCHED, i, j] = max(min(history[WATCHED, i, j], 2 * STEADY_S) - FADING * step_s, 0)
                 history[WAS_TALL, i, j] = history[EXCUSED, i, j] = 0
+                counts[WITHDRAWN, i, j] = history[WAS_IN_VIEW, i, j] > 0
             elif counts[IN_VIEW, i, j]:
                 history[WATCHED, i, j] += step_s
                 history[EXCUSED, i, j] = 0
                 if counts[AT_TRUNK, i, j] >= TRUNK_VOXELS:
                     history[WAS_TALL, i, j] = 1
+            history[WAS_IN_VIEW, i, j] = counts[IN_VIEW, i, j] * (cells[i, j] == Cell.OBSTACLE.value)

@@ -74,7 +74,8 @@ class Whereabouts:
 
     def observe(self, live: Grid, motion: Motion) -> None:
         if self.terrain and self.site_from_odom is not None and not self.was_on_steps:  # a landing seems a wall there
-            self.terrain.observe(live, self.site_from_odom, wearer_in(motion, self.site_from_odom).position)
+            gone = _moved(self.site_from_odom, self.traces.withdrawn()) if self.is_among_people else None
+            self.terrain.observe(live, self.site_from_odom, wearer_in(motion, self.site_from_odom).position, gone)
 
     def forget_sightings(self) -> None:
         if self.terrain:
@@ -98,6 +99,6 @@ class Whereabouts:
         return bool(np.isin(plan.sample(plan.cells, point + AROUND_M), SOLID).any())
 
 
-def _moved(pose: Transform, point: Array) -> Array:
+def _moved(pose: Transform, points: Array) -> Array:
     """From one plan view to another."""
-    return apply(pose, np.array([*point[:2], 0.0]))[:2]
+    return points[..., :2] @ pose[:2, :2].T + pose[:2, 3]

@@ -1,7 +1,6 @@
 """The engine's part: who is about, who is on a collision course, and what of their doings concerns the wearer."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from device.cues.table import make_cue
 from device.cues.words import words
 from device.geometry import Array, Transform, wrap_angle
 from device.odometry.motion import Motion
-from device.people.masks import Mask, masked_depth, masks_of
+from device.people.masks import Mask, masks_of
 from device.people.meeting import MOVING_M_S, meeting_in_s
 from device.people.messages import PeopleRequest, PeopleSeen
 from device.people.person import Person
@@ -29,7 +28,6 @@ AHEAD_RAD, FACING_RAD = math.radians(12), math.radians(50)
 CONCERNS_M = {"falling": math.inf, "waving": math.inf, "offering_hand": 2.5, "nodding": 2.0, "shaking_head": 2.0}
 RETELL_NS, SAME_SPOT_M = 20 * SECOND_NS, 1.5
 MOST_LISTED = 4
-MISLEADS_WITHIN_M = 3.5
 BUSY_NS = 180 * SECOND_NS
 
 
@@ -66,21 +64,12 @@ class Company:
     def take(self, seen: PeopleSeen) -> None:
         if seen.t_ns == self._asked_ns:
             self._seen, self._asked_ns = seen, None
-            if any(person.action for person in seen.people):
+            if self.around(seen.t_ns):
                 self._met_ns = seen.t_ns
 
     def masks(self, frame: CameraFrame, odom_from_camera: Transform) -> tuple[Mask, ...]:
         assert frame.colour
         return masks_of(self.around(frame.t_ns), frame.t_ns, Viewpoint(frame.colour.intrinsics, odom_from_camera))
-
-    def without_people(self, frame: CameraFrame, lately: Motion | None) -> CameraFrame:
-        """For odometry: in a bare corridor, someone who walks just ahead would be taken for what stands still."""
-        if frame.depth is None or lately is None:
-            return frame
-        people = self.around(frame.t_ns)
-        near = [one for one in people if math.dist(one.course.position, lately.position[:2]) < MISLEADS_WITHIN_M]
-        masks = masks_of(near, frame.t_ns, Viewpoint(frame.depth.intrinsics, lately.odom_from_camera))
-        return replace(frame, depth=masked_depth(frame.depth, masks)) if masks else frame
 
     def warnings(self, motion: Motion, may_stop: bool) -> list[Cue]:
         now_ns, way = motion.t_ns, _way(motion)

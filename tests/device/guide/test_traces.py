@@ -3,6 +3,7 @@ import pytest
 
 from device.geometry import BODY_FROM_OPTICAL, about_z, rigid
 from device.grid import Cell, Grid
+from device.guide.terrain import Terrain
 from device.guide.traces import Traces
 from device.hazards.surroundings import Surroundings
 from firmware_bridge.camera import DepthImage, Intrinsics
@@ -73,3 +74,14 @@ def test_someone_who_stood_is_doubted_only_while_out_of_view():
     watch.traces.doubt(np.array(NEAR), 1.5)
     assert not watch.has(NEAR)
     assert watch.see(0.1, (NEAR, TALL)).has(NEAR)
+
+
+def test_someone_seen_to_go_leaves_the_terrain_even_where_no_floor_is_seen():
+    terrain = Terrain(Grid(np.array([-6, -6]), 0.05, np.full((240, 240), Cell.FREE, np.uint8)))
+    behind = (-3.02, 0.02)
+    traces = (watch := Watch().see(1, (FAR, TALL), (behind, TALL))).traces
+    terrain.observe(live := traces.swept(np.zeros(2)), np.eye(4), np.zeros(2))
+    assert not terrain.clearance_at([FAR, behind]).any()
+    gone = watch.see(0.1).traces.withdrawn()
+    terrain.observe(Grid(live.origin_m, 0.05, 0 * live.cells), np.eye(4), np.zeros(2), gone)
+    assert terrain.clearance_at([FAR, behind]).tolist() == pytest.approx([1.2, 0])

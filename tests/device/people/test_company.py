@@ -103,13 +103,6 @@ def test_who_is_let_by_before_setting_off(position, velocity, is_passing):
     assert company_with(position + 0j, velocity + 0j).is_anyone_passing(wearer(2.5)) == is_passing
 
 
-def test_odometry_is_shown_nobody_who_is_near_and_the_frame_itself_is_left_whole():
-    whole = CameraFrame(wearer(2.5).t_ns, None, DepthImage(OPTICS, np.full((48, 64), 2000, np.uint16)))
-    assert not company_with(2 + 0j).without_people(whole, wearer(2.4)).depth.millimetres[20:40, 30:34].any()
-    assert whole.depth.millimetres.all()
-    assert company_with(5 + 0j).without_people(whole, wearer(2.4)) is whole
-
-
 @pytest.mark.parametrize(("velocity", "looks", "count"), [(0, 2, 0), (0, 3, 1), (-1.2, 1, 0), (-1.2, 2, 1)])
 def test_what_keeps_still_takes_a_third_look_to_be_believed(velocity, looks, count):
     assert len(company_with(3 + 0j, velocity + 0j, looks=looks).around(wearer(2.5).t_ns)) == count
