@@ -17,6 +17,7 @@ STRIDE_M, STRIDE_CELLS = 0.1, 2
 EDGE_CELLS, BROAD_CELLS = 3, 7  # the floor's edge, which jitters; more floor than a stray sliver
 ISLAND_SHARE = 0.45  # of the image, both ways
 SEAM_PIXELS, BEHIND_SHARE, CLEAR_M = 2, 0.8, 0.08
+FOOT_PIXELS = 8
 SHIN_M = 0.25
 FRESH_M = 2.0  # floor seen longer ago than this may have drifted over a real edge
 
@@ -41,9 +42,12 @@ def _seams(depth_m: NDArray[np.float32], heights_m: NDArray[np.float32]) -> NDAr
     around = np.ones((2 * SEAM_PIXELS + 1,) * 2, np.uint8)
     above = around * (np.arange(len(around)) < SEAM_PIXELS)[:, None]
     above[:, np.arange(len(around)) != SEAM_PIXELS] = 0
+    not_sunken_m = np.where((depth_m > 0) & (heights_m > -CLEAR_M), depth_m, np.float32(np.inf))
+    # The foot of a wall is no higher than the floor's noise, so it is known by what is just above it.
+    standing = ((depth_m > 0) & (heights_m > CLEAR_M)).view(np.uint8)
+    standing = cv2.dilate(standing, np.ones((FOOT_PIXELS, 1), np.uint8), anchor=(0, FOOT_PIXELS - 1))
     nearest_m = np.minimum(
-        cv2.erode(np.where((depth_m > 0) & (heights_m > CLEAR_M), depth_m, np.float32(np.inf)), around),
-        cv2.erode(np.where((depth_m > 0) & (heights_m > -CLEAR_M), depth_m, np.float32(np.inf)), above),
+        cv2.erode(np.where(standing, not_sunken_m, np.float32(np.inf)), around), cv2.erode(not_sunken_m, above)
     )
     is_behind = (heights_m < -CLEAR_M) & (nearest_m < BEHIND_SHARE * depth_m)
     return cv2.dilate(is_behind.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
