@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from device.cues.cue import Cue
 from device.cues.phrasing import side_of
 from device.cues.table import make_cue, stops_the_wearer
+from device.cues.words import words
 from device.geometry import Array, wrap_angle
 from device.grid import Grid
 from device.guide.room import is_seen_clear
@@ -47,6 +48,7 @@ class Situation:
     on_stairs: bool = False  # by intent, so steps are told once and no more
     expected: Callable[[Array], bool] = lambda point: False  # whether the site has something solid at a point
     felt_for: tuple[str, ...] = ()  # the kinds that are met on purpose, as a rail is, or a lift's door
+    name_of: Callable[[Hazard, Array], str] = lambda hazard, point: ""  # of the furniture that it surely is
 
 
 @dataclass(slots=True)
@@ -81,7 +83,8 @@ class Warnings:
                 told = self._recall(hazard, point, motion.t_ns)
                 if (suffix := self._urgency(motion, hazard, told, situation)) is not None:
                     told = told or _Told(FAMILIES.get(hazard.kind), point, motion.t_ns, hazard.distance_m)
-                    due.append((hazard_cue(hazard, motion.t_ns, suffix), told, hazard.distance_m))
+                    cue = hazard_cue(hazard, motion.t_ns, suffix, situation.name_of(hazard, point))
+                    due.append((cue, told, hazard.distance_m))
             is_hidden |= hazard.kind == "body"
         if not due:
             return []
@@ -148,9 +151,12 @@ def way_round(motion: Motion, live: Grid, hazards_towards: Callable[[float], lis
     return []
 
 
-def hazard_cue(hazard: Hazard, now_ns: int, suffix: str = "") -> Cue:
+def hazard_cue(hazard: Hazard, now_ns: int, suffix: str = "", name: str = "") -> Cue:
+    """A name takes the place of "obstacle" in a notice. A stop always sounds the same."""
     motor = "centre" if abs(hazard.left_m) < AHEAD_M else "left" if hazard.left_m > 0 else "right"
-    return make_cue(hazard.kind + suffix, now_ns, motor=motor, where="ahead" if motor == "centre" else f"ahead {motor}")
+    where = "ahead" if motor == "centre" else f"ahead {motor}"
+    cue = make_cue(hazard.kind + suffix, now_ns, motor=motor, where=where)
+    return replace(cue, text=words("named_hazard", name=name, where=where)) if name and suffix != "_stop" else cue
 
 
 def _is_unheeded(stopped: Motion, now: Motion) -> bool:
