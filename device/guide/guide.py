@@ -37,6 +37,7 @@ class Guide:
         self.is_paused = False
         self.flight: Flight | None = None  # the stairs or lift that the wearer is being led to, or is on
         self._via: list[Array] = []
+        self._facing: Array | None = None
         self._stage: Journey | Finding | None = None
         self._crossing: Crossing | None = None  # it outlasts a change of destination half way
         self._remind_ns = 0
@@ -85,9 +86,9 @@ class Guide:
         place = next((place for place in self._site.places if place.key == name_key(name)), None)
         return self.lead_to(now_ns, place) if place else [make_cue("no_such_place", now_ns, place=name)]
 
-    def lead_to(self, now_ns: int, place: Place, via: Sequence[Array] = ()) -> list[Cue]:
-        """`via` are points on the wearer's floor, which the route makes for in turn."""
-        return self._set_out(make_cue("destination", now_ns, place=place.name), place, via)
+    def lead_to(self, now_ns: int, place: Place, via: Sequence[Array] = (), facing: Array | None = None) -> list[Cue]:
+        """`via` are points on the wearer's floor, which the route makes for in turn. They end turned to `facing`."""
+        return self._set_out(make_cue("destination", now_ns, place=place.name), place, via, facing)
 
     def go_back(self, now_ns: int) -> list[Cue]:
         """To where the wearer last set out: by the site if it knew the spot, and else along their own trail."""
@@ -186,7 +187,7 @@ class Guide:
         cues, self.flight = self._pilot.stop_if_moving(wearer.t_ns), None
         patience = Patience(here, self._pilot)
         if place.floor == here.floor.name:
-            self._stage = Journey(place, here.terrain, self._pilot, self._via, patience=patience)
+            self._stage = Journey(place, here.terrain, self._pilot, self._via, self._facing, patience)
             return cues
         if (flight := way_between(here, place, avoids_stairs)[1]) is None:
             by_stairs = avoids_stairs and way_between(here, place, False)[1]
@@ -225,9 +226,9 @@ class Guide:
         self.whereabouts.forget_sightings()  # they may have been put in the wrong place
         return self._pilot.say(make_cue("position_lost", in_odom.t_ns)) if was_led else []
 
-    def _set_out(self, said: Cue, place: Place, via: Sequence[Array]) -> list[Cue]:
+    def _set_out(self, said: Cue, place: Place, via: Sequence[Array], facing: Array | None = None) -> list[Cue]:
         cues = self._end(said)
-        self.destination, self._via = place, list(via)
+        self.destination, self._via, self._facing = place, list(via), facing
         self.whereabouts.forget_sightings()
         self._trail.restart()
         return cues
