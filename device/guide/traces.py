@@ -22,6 +22,7 @@ CLEAR_S = 0.6  # what turns up on floor that was clear for this long has come th
 STEADY_S = 1.5  # in view; a footstep is gone sooner
 LONGEST_STEP_S, FADING = 0.2, 0.3  # a thin thing flickers, so its time in view fades slowly
 NEAR_M = 2.5  # beyond the quickest walker's stop
+BESIDE_M = 1.1  # a side step can reach this far without facing it
 HIDDEN_BY_M = 0.2
 OVERHEAD_M = 0.15  # above the camera; what hangs higher leaves the view as it is neared, so it is always kept
 SAME_THING_M, STANCE_M = 0.15, 0.35
@@ -57,7 +58,7 @@ class Traces:
         is_fixed = is_obstacle & ~(is_brief & has_come)
         is_gone = is_brief & has_come & (counts[IN_VIEW] == 0) & ~self._near(is_fixed, SAME_THING_M)
         is_gone |= is_brief & (has_come | (counts[ABOVE_GROUND] == 0)) & ~self._within(position, NEAR_M)
-        is_gone |= history[EXCUSED] > 0
+        is_gone |= (history[EXCUSED] > 0) & (has_come | ~self._within(position, BESIDE_M))
         cells = plan.cells.copy()
         cells[is_gone] = np.where(history[CLEAR][is_gone] > 0, Cell.FREE, Cell.UNKNOWN)
         return replace(plan, cells=cells)

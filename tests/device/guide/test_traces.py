@@ -85,3 +85,11 @@ def test_someone_seen_to_go_leaves_the_terrain_even_where_no_floor_is_seen():
     gone = watch.see(0.1).traces.withdrawn()
     terrain.observe(Grid(live.origin_m, 0.05, 0 * live.cells), np.eye(4), np.zeros(2), gone)
     assert terrain.clearance_at([FAR, behind]).tolist() == pytest.approx([1.2, 0])
+
+
+@pytest.mark.parametrize(("clear_s", "is_kept"), [(0, True), (1, False)])
+def test_within_a_side_step_only_what_came_by_itself_is_doubted(clear_s, is_kept):
+    beside = (0.82, 0.02)
+    watch = Watch().see(clear_s).see(3, (beside, TALL)).see(1, (beside, TALL), heading_rad=np.pi / 2)
+    watch.traces.doubt(np.array(beside), 1.5)
+    assert watch.has(beside) == is_kept
