@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 SENSORS = ("foot", "body", "camera", "colour", "depth")
 LONGEST_DELAY_S = 10
+SWITCH_S = 0.0005  # a slow stage's thread needs the interpreter briefly and often, and would wait 5 ms each time
 
 
 def add_to(commands: argparse._SubParsersAction) -> None:
@@ -46,6 +47,7 @@ def run(options: argparse.Namespace) -> int:
     from workbench.logs.tampering import Tampering
 
     _check(options)
+    sys.setswitchinterval(SWITCH_S)
     tamperings = [Tampering("drop", sensor) for sensor in options.drop]
     tamperings += [Tampering("spoil", sensor) for sensor in options.spoil]
     tamperings += [Tampering("delay", sensor, delay_s) for sensor, delay_s in options.delay]

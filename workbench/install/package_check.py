@@ -39,9 +39,14 @@ def check(scratch: Path, simulate_options: list[str]) -> None:
     _run(scratch, *UV, "venv", "--python", sys.executable, "wheel")
     _run(scratch, *UV, "pip", "install", "--python", "wheel", f"{wheel}[workbench]")
     _walk(scratch, "wheel", simulate_options)
+    _check_git_install(scratch, simulate_options, unwanted)
 
+
+def _check_git_install(scratch: Path, simulate_options: list[str], unwanted: set[str]) -> None:
+    """It takes the wheel's walk and site."""
     _run(scratch, sys.executable, "-m", "venv", "git")
-    install, url = ("git/bin/pip", "install", "--no-compile"), f"git+{SOURCE.as_uri()}"
+    install = ("git/bin/pip", "install", "--no-compile")
+    url = "git+" + SOURCE.as_uri().replace("//", "//localhost", 1)  # pip 23 refuses a URL without a host
     _run(scratch, *install, f"handrail @ {url}")
     installed = _run(scratch, "git/bin/pip", "freeze").splitlines()
     _expect("a base install has no simulator, mapping or training package", _names(installed) & unwanted)
