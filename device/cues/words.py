@@ -215,6 +215,7 @@ SENTENCES = {
     "object_high": "It is about {height} high.",
     "seat_taken": "Someone or something is on it.",
     "feel_first": "Feel it before you sit.",
+    "out_of_sight": "I cannot see it from here, so it may have been moved.",
     "not_led": "I cannot lead you to it.",
     "looks": "It looks {colour}.",
     "nothing_near": "I know of nothing near you.",

@@ -24,14 +24,16 @@ TOLD_M, OWN_M = 4.0, 0.3
 FACING = ((45, "faces_you"), (135, "faces_side"))
 
 
-def objects_about(here: Whereabouts, lookout: Lookout, motion: Motion, seen: Sequence[Object]) -> list[Object]:
-    """In `odom`, as `seen` is: all that are known on this floor."""
-    mapped = []
+def objects_about(
+    here: Whereabouts, lookout: Lookout, motion: Motion, seen: Sequence[Object], mapped: Sequence[Object] | None = None
+) -> list[Object]:
+    """In `odom`, as `seen` is: all that are known on this floor. `mapped` stands in for the site's own."""
+    known = []
     if here.floor and here.site_from_odom is not None and not here.is_between_floors:
         odom_from_site = invert(here.site_from_odom)
-        mapped = [moved(one, odom_from_site) for one in here.floor.objects]
+        known = [moved(one, odom_from_site) for one in (here.floor.objects if mapped is None else mapped)]
     people = [person.course.position for person in lookout.company.around(motion.t_ns)]
-    return merged(mapped, seen, lookout.detector.ground_plan(), people)
+    return merged(known, seen, lookout.detector.ground_plan(), people)
 
 
 def named(hazards: list[Thing], objects: Sequence[Object], motion: Motion) -> list[Thing]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -27,6 +28,7 @@ from device.site.model import Place
 STANDING_OFF_M, STANDING_ROOM_M = 0.45, SQUEEZE_M + 0.08
 ONLY_FROM_THE_FRONT = ("sofa", "cabinet", "stairs")
 MOST_CONSIDERED = 12
+SHIFTED_M = 1.2  # on arrival, one that is seen this near to where it was expected will do
 
 
 class Seeking:
@@ -50,7 +52,8 @@ class Seeking:
 
     def _choose(self, kind: str, settings: Settings, seen: Sequence[Object] | None, now_ns: int) -> list[Cue]:
         here, motion = self._guide.whereabouts, self._looking.motion
-        known = [one for one in self._known(seen) if one.kind == kind]
+        known = objects_about(here, self._lookout, motion, seen or ()) if motion else []
+        known = [one for one in known if one.kind == kind]
         if motion is None or not (free := [one for one in known if not one.taken]):
             why = "none_free" if known else "cannot_look" if seen is None and not here.wearer else "none_found"
             return [make_cue(why, now_ns, object=words(f"kind_{kind}"))]
@@ -61,9 +64,9 @@ class Seeking:
             goals = {place: one for one in on_site if (place := self._place_by(one))}
             if best := nearest_by_walk(self._guide, list(goals)):
                 self._goal, self._has_arrived = (best, goals[best]), False
-                return self._guide.lead_to(now_ns, best)
+                return self._guide.lead_to(now_ns, best, facing=goals[best].position)
         # With no way to it, only what the camera has seen is pointed out: the site's may lie beyond a wall.
-        if in_sight := [one for one in free if any(is_same(one, other) for other in seen or ())]:
+        if in_sight := _in_sight(free, seen):
             return self._looking.answer("found", [*in_full(in_sight[0], wearer, settings), words("not_led")], now_ns)
         return [make_cue("none_in_reach", now_ns)]
 
@@ -72,14 +75,18 @@ class Seeking:
         if site_from_odom is None or motion is None:
             return []
         expected = moved(sought, invert(site_from_odom))
-        there = [one for one in self._known(seen) if one.kind == sought.kind and is_same(one, expected)]
-        if not there:
+        known = objects_about(self._guide.whereabouts, self._lookout, motion, seen or (), [sought])
+        there = [one for one in known if one.kind == sought.kind and expected.gap_m(one.position) < SHIFTED_M]
+        wearer = wearer_in(motion)
+        if in_sight := _in_sight(there, seen):
+            told = in_full(
+                min(in_sight, key=lambda one: (one.taken, math.dist(one.position, expected.position))), wearer, settings
+            )
+        elif there:  # chairs are moved and turned every day
+            told = [*in_full(replace(there[0], front_known=False), wearer, settings), words("out_of_sight")]
+        else:
             return [make_cue("not_there", now_ns)]
-        return self._looking.answer("found", in_full(there[0], wearer_in(motion), settings), now_ns)
-
-    def _known(self, seen: Sequence[Object] | None) -> list[Object]:
-        motion = self._looking.motion
-        return objects_about(self._guide.whereabouts, self._lookout, motion, seen or ()) if motion else []
+        return self._looking.answer("found", told, now_ns)
 
     def _place_by(self, one: Object) -> Place | None:
         """Where to stand: at its front if there is room, and else at the side that is nearest to the wearer."""
@@ -97,3 +104,7 @@ class Seeking:
         if spot is None:
             return None
         return Place(words("the_object", object=words(f"kind_{one.kind}")), here.floor.name, *spot.round(2).tolist())
+
+
+def _in_sight(known: list[Object], seen: Sequence[Object] | None) -> list[Object]:
+    return [one for one in known if any(other.sure and is_same(one, other) for other in seen or ())]

@@ -1,6 +1,7 @@
 """The object detector: its cost, its precision on generated rooms, and the real boxes that it misses."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -41,7 +42,7 @@ def _scores(results: list[tuple[Case, list[Object]]], source: str) -> list[Measu
     sure = [(one, true) for case, found in results for one, true in matches(case, found, OVERLAPS[0]) if one.sure]
     right = [(one, true) for one, true in sure if true]
     chairs = [(one, true) for one, true in right if one.kind == "chair"]
-    shares = {
+    shares: dict[str, Sequence[float]] = {
         "sure objects that are wrong": [true is None for _, true in sure],
         "objects not surely found": [1 - len(right) / sum(sum(case.is_seen) for case, _ in results)],
         "taken chairs called free": [not one.taken for one, true in chairs if true.taken],

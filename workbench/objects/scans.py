@@ -1,7 +1,6 @@
 """Whatever `handrail objects` is given, as points above each of its floors."""
 
 import zipfile
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -63,10 +62,10 @@ def _sequence(folder: Path) -> tuple[Array, dict[str, float]]:
 
 
 def _cloud(path: Path) -> Array:
+    path.open("rb").close()  # so that a file which is missing or locked is called that
     if path.suffix.lower() == ".npz":
         return _arrays(path)
     if path.suffix.lower() not in (".pcd", ".ply"):
-        path.stat()
         raise InputError(
             f"{path} is not a scan; give a .pcd, .ply or .npz file, a posed sequence with depth, or a site"
         )
@@ -80,7 +79,9 @@ def _arrays(path: Path) -> Array:
             if archive.getinfo("xyz.npy").file_size > LARGEST_FILE_BYTES:
                 raise InputError(f"{path} is over {LARGEST_FILE_BYTES // 10**9} GB; thin it to a point every 2 cm")
             points = np.lib.format.read_array(archive.open("xyz.npy")).astype(float)
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError, EOFError, MemoryError):
+    except InputError:
+        raise
+    except Exception:  # a damaged archive can raise nearly anything
         points = np.empty(0)
     if points.shape[1:] != (3,) or not len(points := points[np.isfinite(points).all(axis=1)]):
         raise InputError(f"{path} has no points; save them as `xyz`, a row each, in metres with z up")

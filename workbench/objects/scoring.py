@@ -46,7 +46,7 @@ class _Stage:
         self.seen_m2 = np.maximum(self.seen_m2, shown)
         down, across = np.gradient(np.log(depth))
         incidence = 1 / np.sqrt(1 + (lens.fx * across) ** 2 + (lens.fy * down) ** 2)
-        return np.dstack([depth, incidence, np.zeros((*depth.shape, 2))]).astype(np.float32)
+        return np.dstack([depth, incidence]).astype(np.float32)
 
 
 def cases(count: int, seed: int, views: int = SURVEY_VIEWS) -> Iterator[Case]:
