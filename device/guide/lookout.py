@@ -76,6 +76,7 @@ class Lookout:
         if detector.camera_above_floor_m is None:
             return detector.ground_plan()
         floor_from_camera[2, 3] = detector.camera_above_floor_m
+        self.company.floor_m = odom_from_camera[2, 3] - detector.camera_above_floor_m
         here.traces.see(t_ns, detector.surroundings, depth, floor_from_camera)
         return here.traces.swept(odom_from_camera[:2, 3]) if here.is_among_people else detector.ground_plan()
 

@@ -34,13 +34,14 @@ BUSY_NS = 180 * SECOND_NS
 class Company:
     def __init__(self) -> None:
         self.is_waiting = False  # for someone to pass, before the guide leads on
-        self._seen = PeopleSeen()
+        self.floor_m = math.inf  # its height in the `odom` frame, once that is known
+        self._seen, self._believed = PeopleSeen(), list[Person]()
         self._asked_ns: int | None = None
         self._stopped_ns, self._met_ns = -LONGEST_WAIT_NS, -BUSY_NS
         self._told: list[tuple[int, str, Array]] = []  # by place, since one who is lost and found has a new number
 
     def around(self, now_ns: int) -> list[Person]:
-        return [one for one in self._seen.people if one.is_believed and now_ns - one.seen_ns < STALE_NS]
+        return [one for one in self._believed if now_ns - one.seen_ns < STALE_NS]
 
     def is_busy(self, now_ns: int) -> bool:
         """Whether anyone has been seen lately, so that there may be others who were not."""
@@ -64,6 +65,7 @@ class Company:
     def take(self, seen: PeopleSeen) -> None:
         if seen.t_ns == self._asked_ns:
             self._seen, self._asked_ns = seen, None
+            self._believed = [one for one in seen.people if one.is_believed(self.floor_m)]
             if self.around(seen.t_ns):
                 self._met_ns = seen.t_ns
 

@@ -44,16 +44,18 @@ class Person:
         return len(self.times_ns) > 1
 
     @property
-    def is_believed(self) -> bool:
-        """Furniture can pass for someone twice running, but does not move; and a stop cannot wait for a third look."""
-        return len(self.times_ns) > 2 or self.action is not None or math.hypot(*self.course.velocity) > MOVING_M_S
-
-    @property
     def facing(self) -> Array:
         """A unit vector along the floor."""
         joints = np.array([sighting.joints for sighting in self.sightings[-3:]])
         x, y, _ = (joints[:, [SHOULDERS[0], HIPS[0]]] - joints[:, [SHOULDERS[1], HIPS[1]]]).sum(axis=(0, 1))
         return np.array([y, -x]) / max(np.hypot(x, y), 1e-6)
+
+    def is_believed(self, floor_m: float) -> bool:
+        """Furniture can pass for someone, but does not move; and a stop cannot wait for a third look."""
+        if math.hypot(*self.course.velocity) > MOVING_M_S:
+            return True
+        is_aloft = all(sighting.is_aloft(floor_m) for sighting in self.sightings)
+        return not is_aloft and (len(self.times_ns) > 2 or self.action is not None)
 
     def at(self, t_ns: int) -> Course:
         return self.course.after((t_ns - self.seen_ns) / SECOND_NS)

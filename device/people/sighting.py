@@ -1,5 +1,6 @@
 """One person in one picture: a skeleton in the `odom` frame, at the distance that depth gives."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ REACH_M = (-0.85, 0.4)  # before and behind the trunk; further back, a reading m
 FEWEST_READINGS = 30
 _PATCH_M = 0.03 * np.array([across + 1j * down for across in (-1, 0, 1) for down in (-1, 0, 1)])
 LIFE_SIZE = (0.5, 1.45)  # against an adult: anything else is a picture of someone, or is not where depth says
+SMALL_TRUNK_M, LONGEST_LEGS = 0.33, 3.0  # from neck to hips; and in trunks
 RELIEF = 0.7  # the network overstates how far limbs lie before and behind the hips
 _OVER_THE_TRUNK = np.array(
     [(a * b, a * (1 - b), (1 - a) * b, (1 - a) * (1 - b)) for a in (0.2, 0.4, 0.6, 0.8) for b in (0.2, 0.5, 0.8)]
@@ -64,6 +66,11 @@ class Sighting:
     def is_upright(self) -> bool:
         axis = self.region[1] - self.region[0]
         return bool(axis[2] > 0.8 * np.linalg.norm(axis))
+
+    def is_aloft(self, floor_m: float) -> bool:
+        """A small figure, too high for its legs to reach the floor."""
+        trunk_m = math.dist(self.joints[NECK], hips := self.position)
+        return self.by_depth and trunk_m < SMALL_TRUNK_M and bool(hips[2] - floor_m > LONGEST_LEGS * trunk_m)
 
 
 def sighting_of(landmarks: Landmarks, viewpoint: Viewpoint, depth: DepthImage | None) -> Sighting | None:

@@ -28,15 +28,17 @@ def frame(t_s):
     return CameraFrame(round(t_s * SECOND_NS), ColourImage(OPTICS, b""), None)
 
 
-def company_with(position, velocity=0j, heading_rad=np.pi, gesture=None, looks=8):
+def company_with(position, velocity=0j, heading_rad=np.pi, gesture=None, looks=8, size=1, raised_m=0):
     """Who has been seen for 2.4 s, and is then at `position`."""
     rng, company, person = np.random.default_rng(1), Company(), None
+    company.floor_m = 0.0
     pose = postures.at_rest(T_S, rng)
     postures.stride(pose, 1.8 * T_S, np.full(len(T_S), abs(velocity)), rng)
     if gesture:
         gesture(pose, T_S, np.ones_like(T_S), rng)
     places = position + velocity * (T_S - T_S[-1])
     skeletons = placed(joints_of(pose, Build.drawn(rng)), places, np.full(len(T_S), heading_rad))
+    skeletons = skeletons * (1, 1, size) + (0, 0, raised_m)
     for t_s, joints in zip(T_S[-looks:], skeletons[-looks:], strict=True):
         t_ns = company.request(frame(t_s), CAMERA)[0].frame.t_ns
         sighting = Sighting(joints, joints[[2, 0]], joints[2] - CAMERA[:3, 3], True)
@@ -106,3 +108,8 @@ def test_who_is_let_by_before_setting_off(position, velocity, is_passing):
 @pytest.mark.parametrize(("velocity", "looks", "count"), [(0, 2, 0), (0, 3, 1), (-1.2, 1, 0), (-1.2, 2, 1)])
 def test_what_keeps_still_takes_a_third_look_to_be_believed(velocity, looks, count):
     assert len(company_with(3 + 0j, velocity + 0j, looks=looks).around(wearer(2.5).t_ns)) == count
+
+
+@pytest.mark.parametrize(("size", "raised_m", "count"), [(0.5, 0.7, 0), (0.5, 0, 1), (1, 0.7, 1)])
+def test_a_small_figure_above_the_floor_is_nobody_unlike_a_child_or_someone_on_steps(size, raised_m, count):
+    assert len(company_with(3 + 0j, size=size, raised_m=raised_m).around(wearer(2.5).t_ns)) == count
