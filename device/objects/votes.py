@@ -21,7 +21,7 @@ OUTPUTS = 24  # a multiple of eight multiplies faster
 
 LEAST_BELIEF, LEAST_SCORE = 0.2, 0.05
 FRONT_AGREED = 0.6
-MOST_SHARED = 0.45  # of the smaller footprint, between two of a kind
+MOST_SHARED = 0.3  # of the smaller footprint, between two of a kind
 MOST_ALIKE = 0.5  # of both footprints, between two kinds
 
 
@@ -50,7 +50,7 @@ def elected(voters_m: Array, votes: NDArray[np.floating]) -> list[Object]:
         if not left[seed] or strengths[seed] < LEAST_SCORE:
             continue
         kind, centre = beliefs[seed, :NOTHING].argmax(), votes[seed, CENTRE]
-        reach_m, able = 0.08 + 0.3 * math.exp(votes[seed, SIZE]), np.flatnonzero(left & (beliefs[:, kind] > 0.1))
+        reach_m, able = 0.08 + 0.42 * math.exp(votes[seed, SIZE]), np.flatnonzero(left & (beliefs[:, kind] > 0.1))
         members = np.array([seed])
         for _ in range(2):
             near = able[np.linalg.norm(votes[able, CENTRE] - centre, axis=1) < reach_m]
@@ -83,9 +83,11 @@ def _box(kind: str, vote: Array, score: float) -> Object:
     side_rad = cmath.phase(sides + 12 * long_side**2 + 2 * front**4) / 4
     facing_rad = side_rad + round((cmath.phase(front) - side_rad) / (math.pi / 2)) * math.pi / 2
     stretch, seat = (long_side * cmath.exp(-2j * facing_rad)).real, kind in SEATS
+    x_m, y_m = vote[CENTRE].tolist()
     return Object(
         kind,
-        *vote[CENTRE].tolist(),
+        x_m,
+        y_m,
         width_m=math.exp(vote[SIZE] - stretch),
         depth_m=math.exp(vote[SIZE] + stretch),
         height_m=math.exp(vote[HEIGHT]),

@@ -33,7 +33,8 @@ def draw(floors: Sequence[tuple[str, Array, Sequence[Object]]], path: Path) -> N
 def _draw(axes: Axes, view: Array, points: Array, objects: Sequence[Object]) -> None:
     points = points[np.argsort(points @ view[2])]
     size = np.clip(300 / np.ptp(points[:, :2], axis=0).max(initial=1) ** 2, 0.3, 9) if len(points) else 1
-    axes.scatter(*(view[:2] @ points.T), size, points[:, 2], cmap="bone_r", vmin=-0.5, vmax=HIGHEST_M, linewidths=0)
+    across, up = view[:2] @ points.T
+    axes.scatter(across, up, size, points[:, 2], cmap="bone_r", vmin=-0.5, vmax=HIGHEST_M, linewidths=0)
     for number, one in enumerate(objects, 1):
         colour = colormaps["tab10"](KINDS.index(one.kind))
         corners = np.column_stack([np.tile(one.corners, (2, 1)), np.repeat([0, one.height_m], 4)]) @ view[:2].T

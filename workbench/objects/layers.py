@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from device.objects.lattice import Indices, Level
@@ -70,7 +69,7 @@ class Learning(nn.Module):
         children = features.new_zeros(8 * len(level.cells), features.shape[1])
         return children.index_put_((torch.from_numpy(level.slots).long(),), features).view(len(level.cells), -1)
 
-    def folded(self) -> dict[str, NDArray[np.float16]]:
+    def folded(self) -> dict[str, Any]:
         """The weights as the device keeps them, with each norm multiplied in."""
         arrays = {"votes": self.weights["votes"].T, "votes_bias": self.weights["votes_bias"]}
         for name, norm in self.norms.items():

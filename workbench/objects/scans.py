@@ -4,6 +4,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calibration.imports.scan import LARGEST_FILE_BYTES, LONGEST_M, read_scan
 from calibration.site_build.build import read_walks, upright_walks
@@ -41,7 +42,7 @@ def floor_height(points: Array) -> float | None:
     heights_m = np.sort(points[np.unique(np.floor(points / VOXEL_M), axis=0, return_index=True)[1], 2])
     levels_m = np.arange(heights_m[0], heights_m[-1] + LEVEL_STEP_M, LEVEL_STEP_M)
 
-    def near(to_m: Array) -> Array:
+    def near(to_m: Array) -> NDArray[np.intp]:
         return heights_m.searchsorted(to_m + VOXEL_M) - heights_m.searchsorted(to_m - VOXEL_M)
 
     counts = near(levels_m)

@@ -56,7 +56,7 @@ def sighted(room: Room, rng: np.random.Generator) -> Sighting:
     count, holes, drift_m = 0, rng.uniform(1, 3), 0.005 + 0.035 * rng.random() ** 3
     for _ in range(views):
         depth, seen = cast(solids, pose := viewpoint(room, rng), lens)
-        ripple, blotches = (_smooth(rng, cells) for cells in (rng.integers(30, 90), 16))
+        ripple, blotches = (_smooth(rng, cells) for cells in (int(rng.integers(30, 90)), 16))
         depth += ripple * noise * (NOISE_M + NOISE_PER_M2 * depth * depth)
         # Glass and glare leave clouds where there is nothing.
         depth *= np.where(blotches < -holes - 0.7, rng.uniform(0.6, 1.3) + 0.03 * ripple, 1)

@@ -15,7 +15,7 @@ from device.objects.votes import CENTRE, FRONT, HEIGHT, KIND, LONG_SIDE, NOTHING
 from workbench.objects.layers import Learning
 from workbench.objects.lessons import Lesson, lessons
 
-STEPS, WARM_STEPS, COOLING_SHARE = 10_000, 60, 0.6
+STEPS, WARM_STEPS, COOLING_SHARE = 5200, 60, 0.6
 MUON_RATE, ADAM_RATE = 0.02, 0.008
 
 
