@@ -63,6 +63,8 @@ def _unpack(path: Path, folder: Path) -> Arrays:
     for item in tqdm(log, f"Reading {path.name}", unit=" readings", disable=None, leave=False):
         start_ns = item.t_ns if start_ns is None else start_ns
         if isinstance(item, Named):
+            if item.t_ns not in names:
+                follower.named_ns = item.t_ns
             names[item.t_ns] = item.name
         follower.take(item)
     if not follower.rows:
@@ -86,6 +88,7 @@ class _Follower:
         self._rides: list[Ride] = []
         self.rows: list[_Row] = []
         self.has_imu = False
+        self.named_ns = 0  # the next frame is kept, to be the place's spot
 
     def take(self, item: object) -> None:
         match item:
@@ -111,7 +114,8 @@ class _Follower:
         # Odom rides with a lift's car, and the map does not.
         measured = [ride for ride in self._rides if math.isfinite(ride.sigma_m)]
         pose = rigid(np.eye(3), (0, 0, sum(ride.rise_m for ride in measured))) @ motion.odom_from_camera
-        if not self.rows or has_moved(self.rows[-1].poses, pose, SPACING):
+        last = self.rows[-1] if self.rows else None
+        if not last or last.stamps < self.named_ns <= frame.t_ns or has_moved(last.poses, pose, SPACING):
             drifts = motion.drift_m2, motion.drift_rad2, sum(ride.sigma_m**2 for ride in measured)
             self._keep(frame, pose, drifts, len(self._rides) - len(measured))
 

@@ -1,7 +1,7 @@
 """The places of a mapped survey: those that were spoken, and those in a sequence's places.csv."""
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
@@ -24,8 +24,7 @@ def marks_of(walk: Walk, shots: Sequence[Shot], notes: list[str]) -> Iterator[Ma
             " ".join(CONTROLS.sub(" ", spoken).split())[: LONGEST_NAME - 5],
             f"{walk.source}, {walk.time_of(t_ns)}",
         )
-        # A frame is kept whenever the camera has moved, so the one before was taken from the same spot.
-        if (pose := shots[max(bisect_right(stamps, t_ns) - 1, 0)].world_from_camera) is None:
+        if (pose := shots[min(bisect_left(stamps, t_ns), len(shots) - 1)].world_from_camera) is None:
             notes.append(f"{where}: {name!r} was named in a stretch that is left out.")
         elif name:
             yield Mark(where, name, pose[:3, 3])

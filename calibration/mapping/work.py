@@ -10,7 +10,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-FORMAT = 1  # part of every name: raise it when a stage's output changes
+FORMAT = 2  # part of every name: raise it when a stage's output changes
 Arrays = dict[str, Any]
 
 

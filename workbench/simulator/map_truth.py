@@ -12,9 +12,9 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibration.site_build.work import replace_file
 from device.geometry import Array, rigid
 from firmware_bridge.errors import InputError
+from firmware_bridge.files import replace_file
 from workbench.simulator.outcome import Moment, Outcome
 
 FORMAT = 1

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from calibration.mapping import links
 from calibration.mapping.chart import Chart
 from calibration.mapping.graph import Link
 from calibration.mapping.links import Closure
@@ -29,7 +30,7 @@ from tests.papered_rooms import frame, paper, render
 from workbench.simulator.body import Body
 from workbench.simulator.building import make_building
 from workbench.simulator.imu import Imus
-from workbench.simulator.survey_walk import laid_on_truth, write_survey_walk
+from workbench.simulator.survey_walk import laid_on_truth, mapped_site, write_survey_walk
 
 BUILDING = make_building(2)
 ROOM = BUILDING.open_rooms[1]
@@ -59,8 +60,34 @@ def test_readings_alone_give_the_poses_and_the_named_place(survey):
     building_from_map, error_m = laid_on_truth(shots, [survey.truth[shot.t_ns] for shot in shots])
     assert error_m < 0.03
     (mark,) = (mark for mark in mapped.marks if mark.name == ROOM.name)
-    assert np.linalg.norm(apply(building_from_map, mark.position)[:2] - ROOM.spot) < 0.5
+    assert np.linalg.norm(apply(building_from_map, mark.position)[:2] - ROOM.spot) < 0.2
     assert not mapped.faults
+
+
+def test_a_simulated_site_lies_on_its_building_and_knows_how_well(survey):
+    site, truth = mapped_site(survey.log, survey.truth, survey.work, "corner")
+    (floor,), (place,) = site.floors, site.places
+    assert abs(floor.height_m) < 0.05
+    assert (place.x_m, place.y_m) == pytest.approx(ROOM.spot, abs=0.2)
+    assert 0 < truth.error_rms_m < 0.03
+
+
+def test_features_that_agree_on_the_next_tread_are_overruled_by_depth(walked, monkeypatch):
+    stills, truly = walked[1].stills, links.by_features
+    steps = [links.step_link(stills, still) for still in range(1, len(stills))]
+
+    def a_little_higher(stills, first, second, guess):
+        link = truly(stills, first, second, guess)
+        return link and replace(
+            link, first_from_second=rigid(np.eye(3), 0.08 * stills.ups[first]) @ link.first_from_second
+        )
+
+    def long_links():
+        return sum(link.second - link.first > 1 for link in links.seen_links(stills, steps))
+
+    before = long_links()
+    monkeypatch.setattr(links, "by_features", a_little_higher)
+    assert long_links() < before / 5
 
 
 @pytest.mark.parametrize("shift_m", [(5.0, 0, 0), (0, 0, 3.0)], ids=["the next door", "the floor above"])
