@@ -10,7 +10,7 @@ from device.log.topics import Item
 from device.log.writer import LogWriter
 from device.settings import Settings
 
-FOLDER = "surveys"
+FOLDER, LAST = "surveys", ".last-survey"
 NUMBERED = re.compile(r"walk-(\d+)\.mcap")
 
 
@@ -42,5 +42,12 @@ class SurveyRecorder:
 
     def _begin(self) -> LogWriter:
         self._folder.mkdir(exist_ok=True)
-        numbers = [int(match[1]) for path in self._folder.iterdir() if (match := NUMBERED.fullmatch(path.name))]
-        return LogWriter(self._folder / f"walk-{max(numbers, default=0) + 1:03}.mcap", self._header, durable=True)
+        # A name is not used again after the walks are deleted, or copying it off would overwrite the earlier one.
+        last = self._folder.with_name(LAST)
+        names = [path.name for path in self._folder.iterdir()] + ([last.readlink().name] if last.is_symlink() else [])
+        numbers = [int(match[1]) for name in names if (match := NUMBERED.fullmatch(name))]
+        path = self._folder / f"walk-{max(numbers, default=0) + 1:03}.mcap"
+        log = LogWriter(path, self._header, durable=True)
+        last.unlink(missing_ok=True)
+        last.symlink_to(Path(FOLDER, path.name))
+        return log

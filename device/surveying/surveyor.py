@@ -10,7 +10,7 @@ from device.log.topics import Item
 from device.people.messages import PeopleRequest, PeopleSeen
 from device.settings import Settings
 from device.surveying.messages import Named
-from firmware_bridge.readings import SECOND_NS, ButtonChange, Reading, Tick, Vitals
+from firmware_bridge.readings import SECOND_NS, ButtonChange, Reading, Tick, Trouble, Vitals
 
 ANSWER_DUE_NS = 20 * SECOND_NS
 LEAST_FREE_BYTES = 300_000_000  # to start; a walk is ended at half of this, while its log can still be closed
@@ -68,6 +68,8 @@ class Surveyor(Engine):
                 return self._hear("", t_ns)
             case Undone(t_ns, reason):
                 return [make_cue(reason, t_ns)]
+            case Trouble(_, "buttons_lost"):
+                self._buttons.forget()
             case Vitals(t_ns, _, free_bytes):
                 self._free_bytes = free_bytes
                 if self._is_walking and free_bytes < LEAST_FREE_BYTES // 2:

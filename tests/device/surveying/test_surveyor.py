@@ -10,7 +10,7 @@ from device.surveying.messages import Named
 from device.surveying.recorder import SurveyRecorder
 from device.surveying.surveyor import Surveyor
 from firmware_bridge.camera import DepthImage, Intrinsics
-from firmware_bridge.readings import SECOND_NS, ButtonChange, CameraFrame, SwitchedOn, Tick, Vitals
+from firmware_bridge.readings import SECOND_NS, ButtonChange, CameraFrame, SwitchedOn, Tick, Trouble, Vitals
 from workbench.logs.replay import Replayer
 
 DEPTH = DepthImage(Intrinsics(32, 24, 20.0, 20.0, 16.0, 12.0), np.full((24, 32), 2000, np.uint16))
@@ -73,6 +73,16 @@ def test_each_walk_is_a_whole_log_of_its_own_frames(technician):
     assert all(log.complete and log.header.survey for log in logs)
 
 
+def test_a_walk_never_takes_the_name_of_one_that_was_copied_off_and_deleted(technician):
+    for number in (1, 2):
+        technician.press(MENU, 1)
+        technician.press(MENU, 1)
+        (path,) = technician.state.glob("surveys/*")
+        assert path.name == f"walk-00{number}.mcap"
+        path.unlink()
+        path.parent.rmdir()
+
+
 def test_names_are_said_back_and_can_be_taken_back_and_the_log_replays(technician):
     technician.press(MENU, 1)
     assert "Named. kitchen." in technician.say("kitchen")
@@ -112,3 +122,9 @@ def test_a_filling_disk_ends_the_walk_whole_and_refuses_the_next(technician):
     (log,) = technician.logs()
     assert list(log)
     assert log.complete
+
+
+def test_a_release_that_was_lost_with_the_buttons_switches_nothing_off(technician):
+    technician.give(ButtonChange(0, STOP, True))
+    technician.give(Trouble(0, "buttons_lost"))
+    assert not any("switch" in words for words in technician.wait(6))
