@@ -5,8 +5,8 @@ from typing import Annotated
 
 import msgspec
 
-from calibration.site_build.work import replace_file
 from firmware_bridge.errors import InputError
+from firmware_bridge.files import replace_file
 
 FORMAT = 1
 FILE_NAME = "pins.json"

@@ -12,10 +12,10 @@ from calibration.mapping.resurvey import share_walked
 from calibration.sequence import SequenceCamera, Shot
 from calibration.site_build.geometry import poses_of
 from calibration.site_build.places import Mark
-from calibration.site_build.work import replace_file
 from device.geometry import invert
 from device.site.model import Site
 from firmware_bridge.errors import InputError
+from firmware_bridge.files import replace_file
 
 FORMAT = 1
 FILE_NAME = "walks.json"

@@ -92,7 +92,7 @@ def _fits(link: Link, moves: Iterable[_Move]) -> bool:
 
 def _shift_covariance(*links: Link) -> Array:
     weights = np.vstack([link.weights for link in links])
-    return np.linalg.inv(weights.T @ weights)[:3, :3]
+    return np.linalg.inv(weights.T @ weights)[:3, :3].astype(float)
 
 
 def by_features(stills: Stills, first: int, second: int, guess: Guess) -> Link | None:

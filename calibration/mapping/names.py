@@ -8,7 +8,7 @@ from itertools import count
 
 from calibration.mapping.walk import Walk
 from calibration.sequence import Shot
-from calibration.site_build.places import CONTROLS, Mark, read_marks
+from calibration.site_build.places import Mark, one_line, read_marks
 from device.geometry import Array, apply
 from device.site.description import LONGEST_NAME
 from device.site.model import name_key
@@ -20,10 +20,7 @@ def marks_of(walk: Walk, shots: Sequence[Shot], notes: list[str]) -> Iterator[Ma
     """`shots` are all the walk's own, with a pose where one was found."""
     stamps = [shot.t_ns for shot in shots]
     for t_ns, spoken in walk.names:
-        name, where = (
-            " ".join(CONTROLS.sub(" ", spoken).split())[: LONGEST_NAME - 5],
-            f"{walk.source}, {walk.time_of(t_ns)}",
-        )
+        name, where = one_line(spoken)[: LONGEST_NAME - 5], f"{walk.source}, {walk.time_of(t_ns)}"
         if (pose := shots[min(bisect_left(stamps, t_ns), len(shots) - 1)].world_from_camera) is None:
             notes.append(f"{where}: {name!r} was named in a stretch that is left out.")
         elif name:

@@ -16,11 +16,12 @@ from tqdm import tqdm
 
 from calibration.sequence import SequenceCamera, Shot
 from calibration.site_build.piece import Piece
-from calibration.site_build.work import Work, fingerprint, replace_file
+from calibration.site_build.work import Work, fingerprint
 from calibration.video.features import find_features, match, read_grey
 from device.geometry import Array, Transform, invert, pixel_rays
 from firmware_bridge.camera import Intrinsics
 from firmware_bridge.errors import InputError
+from firmware_bridge.files import replace_file
 
 STORED_UNITS = 3000  # to the usual distance of what is in view
 FLOW_SIDE_PX = 320  # and the depth image's

@@ -8,6 +8,8 @@ import wave
 import numpy as np
 import pytest
 
+from device.log.header import LogHeader
+from device.log.writer import LogWriter
 from device.runner import InlineRunner
 from device.site.store import load_site
 from workbench.cli.main import main
@@ -101,6 +103,12 @@ def test_a_mistake_gets_one_line(handrail, words, cause):
     done = handrail("simulate", *words)
     assert (done.status, done.err.count("\n")) == (2, 1)
     assert cause in done.err
+
+
+def test_a_real_walk_in_the_output_folder_is_left_alone(handrail, tmp_path):
+    LogWriter(walk := tmp_path / "walk-001.mcap", LogHeader(survey=True)).close()
+    assert "a real recording" in handrail("simulate", "-o", tmp_path).err
+    assert list(tmp_path.iterdir()) == [walk]
 
 
 def test_a_site_of_another_building_is_refused(trial, handrail):

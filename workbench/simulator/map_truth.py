@@ -10,7 +10,6 @@ from typing import Self
 
 import msgspec
 import numpy as np
-from numpy.typing import ArrayLike
 
 from device.geometry import Array, rigid
 from firmware_bridge.errors import InputError
@@ -38,7 +37,7 @@ class MapTruth:
     def error_rms_m(self) -> float:
         return float(np.sqrt(((self.mapped_m - self.true_m) ** 2).sum(axis=1).mean()))
 
-    def offset_m(self, point: ArrayLike) -> Array:
+    def offset_m(self, point: Array) -> Array:
         """How far out the map is around a true point."""
         near = np.argsort(((self.true_m - point) ** 2).sum(axis=1), kind="stable")[:NEAREST_FRAMES]
         return (self.mapped_m[near] - self.true_m[near]).mean(axis=0)

@@ -12,6 +12,7 @@ from pathlib import Path
 from calibration.site_build.build import build_site
 from device.cues.cue import Cue
 from device.log.header import LogHeader, site_beside
+from device.log.reader import read_log
 from device.log.writer import LogWriter
 from device.site.model import Site
 from device.site.store import check_destination, load_site, save_site
@@ -54,6 +55,9 @@ def prepare_site(trial: Trial, surveyed: Path | None) -> None:
         )
     if surveyed:
         MapTruth.beside(surveyed)
+    for path in trial.log_folder.glob("walk-*.mcap") if trial.log_folder else ():
+        if not read_log(path).header.simulated:
+            raise InputError(f"{path} is a real recording, and a trial would replace it; choose another -o")
     if surveyed and surveyed.resolve() == trial.site_folder.resolve():
         return
     if trial.log_folder:
