@@ -14,8 +14,10 @@ def unbiased(row: Row, logs: Floats) -> Floats:
     return logs
 
 
-def likeliest(listening: Listening, width: int, reach: float, bias: Bias = unbiased) -> dict[Row, float]:
-    """Whole sentences that score within `reach` of the best, which is first."""
+def likeliest(
+    listening: Listening, width: int, reach: float, bias: Bias = unbiased, least: float = -np.inf
+) -> dict[Row, float]:
+    """Whole sentences that score within `reach` of the best, which is first, and over `least`."""
     beam: dict[Row, float] = {(): 0.0}
     ended: dict[Row, float] = {}
     for _ in range(listening.most_tokens):
@@ -26,8 +28,8 @@ def likeliest(listening: Listening, width: int, reach: float, bias: Bias = unbia
                 longer[*row, token] = float(scores[token])
         kept = sorted(longer, key=longer.__getitem__, reverse=True)
         ended |= {row[:-1]: longer[row] for row in kept if row[-1] == END}
-        floor = max([longer[kept[0]], *ended.values()]) - reach
+        floor = max(max([longer[kept[0]], *ended.values()]) - reach, least)
         if not (beam := {row: longer[row] for row in kept[:width] if row[-1] != END and longer[row] > floor}):
             break
-    floor = max(ended.values(), default=0) - reach
+    floor = max(max(ended.values(), default=0) - reach, least)
     return {row: ended[row] for row in sorted(ended, key=ended.__getitem__, reverse=True) if ended[row] > floor}

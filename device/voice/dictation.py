@@ -11,9 +11,11 @@ from device.voice.cepstra import CEPSTRA_FROM_BANDS, HOP, log_bands
 from device.voice.expectation import Expectation
 from device.voice.gazetteer import Gazetteer, Places
 from device.voice.heard import LONGEST_PRESS_S, RATE_HZ
+from device.voice.names import NUMBER_WORDS, usual_form
 from device.voice.phrases import PLACE_WORDS
 from device.voice.speech import speech_span
 from device.voice.sphinx_dictation import SphinxDictation
+from device.voice.tokens import Tokens
 from device.voice.whisper_files import installed_whisper
 
 ABSENT_SHARE = 0.15  # of names that are none of the site's, so that "the chemist" is not heard as one that is
@@ -24,21 +26,19 @@ BEFORE = (
     " and it's about ten meters along, on your left."
 )
 BEFORE_A_NAME = "the rooms here are the main office room three sixteen north stairs"
-MOST_PROMPTED, LONGEST_NAME = 8, 24  # names that Whisper would not spell unprompted, and their letters
+MOST_PROMPTED, LONGEST_NAME = 16, 24  # names, and the letters of each
 WIDTH, REACH = 4, 5.0
 WHOLENESS = 0.08  # for each token, against a transcript that stops short
-NEARLY = 2.0  # in log probability
+NEARLY = 3.0  # in log probability
 
 
 class Dictation:
     def __init__(self, places: Places, use_whisper: bool = True) -> None:
-        shares, self._whisper = _name_shares(places), installed_whisper() if use_whisper else None
+        names = Gazetteer(places)
+        shares, self._whisper = _name_shares(names), installed_whisper() if use_whisper else None
         if self._whisper:
             self._expectation = Expectation(shares, self._whisper.tokens)
-            is_common = self._whisper.tokens.is_common
-            rare = [name for name in shares if not (name in PLACE_WORDS or all(map(is_common, name.split())))]
-            prompted = sorted(rare, key=shares.__getitem__, reverse=True)[:MOST_PROMPTED]
-            self._before = ", ".join([*(name[:LONGEST_NAME] for name in prompted), BEFORE])
+            self._before = _prompt(names, self._whisper.tokens)
         else:
             self._sphinx = SphinxDictation(shares)
 
@@ -86,12 +86,21 @@ def _speech_in(samples: NDArray[np.int16]) -> _Speech | None:
     return _Speech(sound, bands[span] @ CEPSTRA_FROM_BANDS.T, noise @ CEPSTRA_FROM_BANDS.T)
 
 
-def _name_shares(places: Places) -> dict[str, float]:
+def _prompt(names: Gazetteer, tokens: Tokens) -> str:
+    """Whisper hears a name better if it has just met it. Rare ones need that most, and numbers not at all."""
+    forms = (form[form[:1] == ("the",) :] for form in map(usual_form, names.places))
+    worded = dict.fromkeys(form for form in forms if form in names.owners and form[-1] not in NUMBER_WORDS)
+    prompted = sorted(worded, key=lambda form: all(map(tokens.is_common, form)))[:MOST_PROMPTED]
+    said = (" ".join(form)[:LONGEST_NAME] for form in reversed(prompted) if "".join(form).isascii())
+    listed = ", ".join(name if "'" in name else f"the {name}" for name in said)
+    return f"{BEFORE} you'll pass {listed}." if listed else BEFORE
+
+
+def _name_shares(names: Gazetteer) -> dict[str, float]:
     """Places are equally likely, however many names they have."""
     shares = defaultdict(float, dict.fromkeys(PLACE_WORDS, ABSENT_SHARE / len(PLACE_WORDS)))
-    owners = Gazetteer(places).owners
-    forms = Counter(place for called in owners.values() for place in called)
-    for form, called in owners.items():
+    forms = Counter(place for called in names.owners.values() for place in called)
+    for form, called in names.owners.items():
         share = (1 - ABSENT_SHARE) * sum(1 / forms[place] for place in sorted(called)) / len(forms)
         shares[" ".join(form)] += share
         if len(form) > 1 and form[-1] == "room":

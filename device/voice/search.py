@@ -23,7 +23,7 @@ class Word(NamedTuple):
 
 class Search:
     def __init__(self, graph: Graph, words: Mapping[str | Free, Sequence[Word]], columns: Indices) -> None:
-        """`words` has, for each edge's word, every way to say it. `columns` places each state among the fits."""
+        """`words` has, for each word, every way to say it. `columns` places each state among the fits."""
         self._graph = graph
         self._texts = {label: [word.text for word in ways] for label, ways in words.items()}
         trees = [_tree(ways, columns) for ways in words.values()]
@@ -41,17 +41,17 @@ class Search:
         )
         self._first_edges = np.searchsorted(targets, np.arange(graph.node_count + 1))
 
-    def fit(self, words: Words, surprise: float, fits: Scores, pause: Scores) -> float | None:
-        """The log likelihood of these words, unless the graph lacks one."""
-        if not words or not all(word in self._numbers for word in words):
-            return None
+    def fit(self, words: Words, fits: Scores, pause: Scores) -> float:
+        """The log likelihood of these words, in or out of the graph."""
+        if not words:
+            return float(NEVER)
         nodes = np.arange(len(words) + 1, dtype=np.uint32)
         trees = np.array([self._numbers[word] for word in words], np.int32)
         line = self._network._replace(
             sources=nodes[:-1], targets=nodes[1:], costs=np.zeros(len(words), np.float32), trees=trees
         )
         rows, scores, _ = search(line, fits, pause, UNPRUNED)
-        return float(scores[rows[-1], -1] if rows[-1] >= 0 else NEVER) - WORDING_WEIGHT * surprise
+        return float(scores[rows[-1], -1] if rows[-1] >= 0 else NEVER)
 
     def sentences(self, fits: Scores, pause: Scores) -> tuple[float, Iterator[Sentence]]:
         """Free talk's log likelihood; and sentences by their lead on that. A meaning may come again, in other words."""

@@ -4,6 +4,7 @@ A grammar alone hears a command in anything, so each meaning is measured against
 Where Whisper is installed it gives a second opinion, since the two seldom make the same mistake.
 """
 
+from functools import cache
 from itertools import islice
 
 import numpy as np
@@ -21,6 +22,7 @@ from device.voice.vocabulary import Vocabulary
 from device.voice.whisper import Whisper
 
 MOST_TRACED, MOST_CANDIDATES = 24, 8
+WORST_FIT = -300.0
 
 
 class Sphinx:
@@ -47,8 +49,9 @@ class Sphinx:
         if not self._second_opinion:
             return found[:MOST_CANDIDATES]
 
-        def lead_of(words: Words, surprise: float) -> float | None:
-            fit = search.fit(words, surprise, fits, pause)
-            return None if fit is None else fit - talk
+        @cache
+        def fit_of(words: Words) -> float:
+            spelled, allowance = self._vocabulary.spelled(words)
+            return max(search.fit(spelled, fits, pause) - talk, WORST_FIT) + allowance
 
-        return self._second_opinion.candidates(samples[span.start * HOP : span.stop * HOP], found, lead_of)
+        return self._second_opinion.candidates(samples[span.start * HOP : span.stop * HOP], found, fit_of)

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 Row = tuple[int, ...]
 
-MARKERS = ("<|endoftext|>", "<|startofprev|>", "<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>")
+MARKERS = ("<|endoftext|>", "<|startofprev|>", "<|startoftranscript|>", "<|notimestamps|>")
 MARKS = ",.?"
-END, PREVIOUS, TRANSCRIBE, PUNCTUATION = 0, 1, (2, 3, 4, 5), [6, 7, 8]
+END, PREVIOUS, TRANSCRIBE, PUNCTUATION = 0, 1, (2, 3), [4, 5, 6]
 RARE = 3  # tokens in a word
 PIECE = re.compile(r"'(?:[stmd]|re|ve|ll)?| ?[a-z]+| ")  # no capitals or figures, so that a sentence has one spelling
 

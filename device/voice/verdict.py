@@ -12,10 +12,10 @@ from device.voice.heard import NOTHING, UNKNOWN_PLACE, Heard
 from device.voice.names import Words
 
 ALONE = (1.92, 0.077, -0.57, -1.67, -0.80)
-WITH_WHISPER = (5.76, 1.42, -2.28, 0.019, -2.02, -0.68, 0.58, -2.27, -1.16)
-SURE_ALONE, SURE_WITH_WHISPER = (0.6, 0.78), (0.65, 0.8)  # the probabilities that a command and a place need
-SURE_DESPITE_A_NAME = 0.95  # and that a place needs, if Whisper prefers a name that the site lacks
-SAME_SOUND, SAME_SPELLING = 1.0, 1.5  # in lead, and in doubt
+WITH_WHISPER = (2.21, 0.93, -1.88, 1.04, -1.84, -1.16, 0.53, -1.69, -1.8, 1.94, 3.15)
+SURE_ALONE, SURE_WITH_WHISPER = (0.6, 0.78), (0.6, 0.85)  # the probabilities that a command and a place need
+SURE_DESPITE_A_NAME = 0.95  # and that a place needs, if a name that the site lacks fits about as well
+SAME_SOUND, LIKE_SOUND, SAME_SPELLING = 1.0, 30.0, 1.5  # in fit, in fit, and in doubt
 CONTRADICTED = 2.0
 
 
@@ -25,7 +25,10 @@ class Opinion(NamedTuple):
     best: float  # the log probability of the sentence that it likes best
     doubt: float  # how far the candidate is behind that
     behind: float  # the candidate's lead, less PocketSphinx's best
-    talk_ahead: float  # if its transcript is no command, how much better that fits PocketSphinx's model
+    fit: float  # its lead, but for the cost of its wording
+    misfit: float  # how much better Whisper's transcript fits PocketSphinx's model
+    likeness: float  # the share of their letters that the two have in common
+    oddness: float  # the transcript's surprise for each word: "horse guidance" was probably misheard
     is_mentioned: bool  # its transcript is no command, but ends in the same word
 
     @property
@@ -44,16 +47,20 @@ class Candidate(NamedTuple):
     def doubt(self) -> float:
         return self.opinion.doubt if self.opinion else 0
 
+    @property
+    def fit(self) -> float:
+        return self.opinion.fit if self.opinion else self.lead
+
     def evidence(self) -> tuple[float, ...]:
         # An unknown name, and what follows "don't take me to", are free to fit any sound.
         is_unknown = self.heard.intent == UNKNOWN_PLACE.intent
         if (opinion := self.opinion) is None:
             return (1, self.lead, is_unknown, self.heard == NOTHING, len(self.words))
         return (
-            *(1, math.asinh(self.lead / 40), is_unknown, opinion.behind),
-            *(opinion.doubt / (3 - opinion.best), math.log1p(opinion.contradiction), opinion.best),
+            *(1, math.asinh(self.lead / 40), is_unknown, opinion.behind / 50),
+            *(math.log1p(opinion.doubt), math.log1p(opinion.contradiction), opinion.best),
             self.heard.intent in ("yes", "no"),  # Whisper hears these in any short sound
-            math.tanh(opinion.talk_ahead / 80),
+            *(math.tanh(opinion.misfit / 80), opinion.likeness, opinion.oddness / 5),
         )
 
     def log_odds(self) -> float:
@@ -90,12 +97,15 @@ def _is_disputed(place: Candidate, candidates: list[Candidate], chance: float) -
     if place.opinion.is_mentioned and place.opinion.contradiction > CONTRADICTED:
         return True
     for rival in (each for each in candidates if each.heard == UNKNOWN_PLACE):
-        is_like = len(rival.words) == len(place.words) and rival.words[-1] == place.words[-1]
-        if is_like and rival.doubt < place.doubt + SAME_SPELLING:
-            return True
-        if rival.doubt < place.doubt and chance < SURE_DESPITE_A_NAME:
+        is_like = len(rival.words) == len(place.words) and _last_word(rival) == _last_word(place)
+        is_close = rival.doubt < place.doubt + SAME_SPELLING and rival.fit > place.fit - LIKE_SOUND
+        if is_close and (is_like or chance < SURE_DESPITE_A_NAME):
             return True
     return False
+
+
+def _last_word(candidate: Candidate) -> str:
+    return next((word for word in reversed(candidate.words) if word != "please"), "")
 
 
 def _is_as_good(rival: Candidate, best: Candidate) -> bool:
@@ -104,4 +114,4 @@ def _is_as_good(rival: Candidate, best: Candidate) -> bool:
         return False
     if rival.heard.intent == UNKNOWN_PLACE.intent:
         return rival.lead >= best.lead and rival.doubt <= best.doubt
-    return rival.heard.place is not None and abs(rival.lead - best.lead) < SAME_SOUND
+    return rival.heard.place is not None and max(abs(rival.lead - best.lead), abs(rival.fit - best.fit)) < SAME_SOUND

@@ -6,8 +6,8 @@ from itertools import chain
 
 from device.voice.grammar import Grammar
 from device.voice.graph import Free
-from device.voice.lexicon import Lexicon
-from device.voice.names import LETTERS, NUMBER_WORDS
+from device.voice.lexicon import Lexicon, by_rule
+from device.voice.names import LETTERS, NUMBER_WORDS, Words
 from device.voice.phrases import FILLERS, NOT_IN_NAMES, PLACE_WORDS
 from device.voice.search import Search, Word
 from device.voice.states import States
@@ -19,6 +19,7 @@ TALK_WEIGHT = 7.5  # on a word's surprise
 NAME_COST, LIKELY_NAME_COST, NUMBER_COST = 62.0, 40.0, 22.0  # each word in the name of a place that the site lacks
 FILLER_COST = 40.0
 PHONE_COST = 35.0  # each sound of a word that is not in the vocabulary
+PLAIN_PHONE_MISFIT = 10.0  # since such a sound is modelled without its neighbours
 
 
 class Vocabulary:
@@ -52,3 +53,10 @@ class Vocabulary:
         )
         words[Free.FILLER] = ways(sorted(FILLERS), lambda _: FILLER_COST)
         self.search = Search(grammar.graph, words, self.scorer.columns)
+        self._known = frozenset(sounds)
+
+    def spelled(self, words: Words) -> tuple[Words, float]:
+        """With any word that it lacks as its sounds; and how much worse they will fit for that."""
+        phones = {word: (by_rule(word) or [""])[0].split() for word in words if word not in self._known}
+        allowance = PLAIN_PHONE_MISFIT * sum(len(phones.get(word, ())) for word in words)
+        return tuple(chain(*(phones.get(word, (word,)) for word in words))), allowance

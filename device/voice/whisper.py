@@ -1,6 +1,7 @@
-"""Whisper base, a neural recogniser with an open vocabulary, as whisper_build.py leaves it."""
+"""Whisper base for English, a neural recogniser with an open vocabulary, as whisper_build.py leaves it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,15 +16,16 @@ from firmware_bridge.errors import InputError
 
 Floats = NDArray[np.float32]
 
-ENCODER, DECODER, TOKENS = "encoder.onnx", "decoder.onnx", "tokens.txt"
+ENCODER, DECODER, TOKENS = "encoder.onnx", "decoder.onnx", "pieces.txt"
 LAYERS, HEADS, HEAD_SIZE, POSITIONS = 6, 8, 64, 1500
 WINDOW, HOP, BANDS, PEAK = 400, 160, 80, 0.5
 LONGEST_TEXT, LONGEST_PROMPT = 448, 220  # tokens
 MOST_TOKENS_A_SECOND = 7  # past this it is repeating itself
 MOST_AT_ONCE = 32  # beginnings, each of which takes a third of a megabyte to score
 # It was trained on 30 s, padded with silence. A few frames stand for all of that, and so weigh more.
-SILENCE_WHOLE, SILENCE_SAMPLED = 15, 80  # frames of 20 ms
+SILENCE_WHOLE, SILENCE_SAMPLED = 10, 48  # frames of 20 ms
 EMPHASIS = 0.8  # the power of a frame's share that it weighs. At 1, an odd frame now and then drowns the speech
+SMALL_TALK = "well i said that it was fine"
 
 
 def _filters() -> NDArray[np.float64]:
@@ -79,8 +81,24 @@ class Whisper:
 
         It writes punctuation only if that has some.
         """
+        return self._listening(self._encoded(samples), before, len(samples) / RATE_HZ)
+
+    def unheard(self, row: Row) -> float:
+        """A sentence's log probability with only hiss to go by, which is how likely it is as English."""
+        return self._listening(self._hiss, SMALL_TALK, 0).likelihoods([row])[0]
+
+    @cached_property
+    def _hiss(self) -> dict[str, Floats]:
+        return self._encoded(np.random.default_rng(0).normal(0, 99, RATE_HZ).astype(np.int16))
+
+    def _listening(self, sound: dict[str, Floats], before: str, length_s: float) -> "Listening":
         self.load()
-        (encoder, decoder), bands = self._networks, _bands(samples)
+        prompt = (PREVIOUS, *self.tokens.of(before)[-LONGEST_PROMPT:], *TRANSCRIBE)
+        return Listening(self._networks[1], sound, prompt, length_s)
+
+    def _encoded(self, samples: NDArray[np.int16]) -> dict[str, Floats]:
+        self.load()
+        encoder, bands = self._networks[0], _bands(samples)
         whole = min(len(bands) // 2 - 1, POSITIONS - SILENCE_SAMPLED)
         positions = np.r_[:whole, np.linspace(whole, POSITIONS - 1, SILENCE_SAMPLED).astype(int)]
         emphasis = np.zeros(len(positions), np.float32)
@@ -88,8 +106,7 @@ class Whisper:
         inputs = {"bands": bands.T[None], "frames": np.minimum(positions, whole - 1), "positions": positions}
         names = (each.name for each in encoder.get_outputs())
         sound = dict(zip(names, encoder.run(None, inputs | {"emphasis": emphasis}), strict=True))
-        prompt = (PREVIOUS, *self.tokens.of(before)[-LONGEST_PROMPT:], *TRANSCRIBE)
-        return Listening(decoder, sound | {"emphasis": emphasis}, prompt, len(samples) / RATE_HZ)
+        return sound | {"emphasis": emphasis}
 
 
 class Listening:

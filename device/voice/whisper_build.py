@@ -24,6 +24,7 @@ Weights = Mapping[str, NDArray[np.float32]]
 
 BLOCK = 128  # weights that share a scale. Activations are scaled likewise, so a score does not depend on its batch
 SPACE = "\N{LATIN CAPITAL LETTER G WITH DOT ABOVE}"  # as the tokenizer writes it
+ENGLISH_END = 50256  # the multilingual models number it otherwise
 RUNTIME = "com.microsoft"
 INTEGERS = ("tokens", "positions", "frames", "wanted")
 
@@ -104,6 +105,8 @@ def build(weights_file: Path, tokenizer_file: Path, folder: Path) -> None:
         raise InputError(f"the files in {weights_file.parent} are damaged; delete them and fetch them again") from error
     numbers = {piece.replace(SPACE, " "): number for piece, number in tokenizer["model"]["vocab"].items()}
     numbers |= {added["content"]: added["id"] for added in tokenizer["added_tokens"]}
+    if numbers.get(MARKERS[0]) != ENGLISH_END:
+        raise InputError(f"the files in {weights_file.parent} are not English Whisper's; delete them and fetch again")
     pieces = [*MARKERS, *MARKS, *sorted(filter(PIECE.fullmatch, numbers), key=numbers.__getitem__)]
     _build_encoder(weights, folder / ENCODER)
     _build_decoder(weights, [numbers[piece] for piece in pieces], folder / DECODER)

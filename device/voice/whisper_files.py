@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from device.download import download
 from device.voice.whisper import TOKENS, Whisper
 
-REPOSITORY, REVISION = "openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb"
+REPOSITORY, REVISION = "openai/whisper-base.en", "911407f4214e0e1d82085af863093ec0b66f9cd6"
 PUBLISHED = ("model.safetensors", "tokenizer.json")
 
 

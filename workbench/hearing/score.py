@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
+import numpy as np
+
 from device.voice.grammar import Grammar
 from device.voice.heard import NOTHING, UNKNOWN_PLACE, Heard
 from device.voice.recogniser import Recogniser
@@ -15,12 +17,14 @@ from workbench.hearing.corpus import TUNING, Utterance, read_corpus
 GOAL_SNR_DB = 15.0
 
 
-def tally(recogniser: Recogniser, utterances: Iterable[Utterance], cache: Path, snr_db: float) -> Counter[str]:
+def tally(
+    recogniser: Recogniser, utterances: Iterable[Utterance], cache: Path, snr_db: float, costs_s: list[float]
+) -> Counter[str]:
     counts = Counter[str]()
     for utterance in utterances:
         samples, start_s = utterance.samples(cache, snr_db), time.process_time()
         _count(counts, utterance, recogniser.hear(samples))
-        counts["cpu_ms"] += round(1000 * (time.process_time() - start_s))
+        costs_s.append(time.process_time() - start_s)
     return counts
 
 
@@ -44,7 +48,8 @@ def main() -> None:
     corpus = read_corpus(options.part)
     recogniser = Recogniser(corpus.site(), use_vosk=False, use_whisper=not options.no_whisper)
     by_voice = groupby(corpus.utterances(), lambda utterance: utterance.speaker)
-    rows = {voice: tally(recogniser, utterances, options.cache, options.snr) for voice, utterances in by_voice}
+    costs_s = list[float]()
+    rows = {voice: tally(recogniser, said, options.cache, options.snr, costs_s) for voice, said in by_voice}
     rows["all"] = sum(rows.values(), Counter[str]())
     rows["typed"], grammar = Counter(), Grammar(corpus.site())
     for text, meant in corpus.sentences():
@@ -54,7 +59,8 @@ def main() -> None:
         right = ", ".join(
             f"{kind} {counts[f'{kind} right']}/{counts[kind]}" for kind in ("commands", "unrelated", "absent")
         )
-        print(f"{voice}: {right}, {counts['wrong place']} wrong places, {counts['cpu_ms'] / counts['all']:.0f} ms each")
+        print(f"{voice}: {right}, {counts['wrong place']} wrong places")
+    print("CPU seconds, median, 99th percentile and worst:", np.percentile(costs_s, (50, 99, 100)).round(2))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from device.voice.beam import likeliest
 from device.voice.grammar import Grammar
-from device.voice.heard import NOTHING
+from device.voice.heard import NOTHING, Heard
 from device.voice.whisper import TOKENS
 from device.voice.whisper_files import PUBLISHED, fetch_whisper, has_whisper, installed_whisper
 from device.voice.wordings import Wordings
@@ -36,12 +36,16 @@ def test_a_sentence_scores_the_same_alone_and_in_a_tree(whisper, speech):
     assert alone == pytest.approx(list(found.values())[:2], abs=0.2)
 
 
-def test_a_held_search_writes_only_the_grammar_s_wordings(whisper, speech):
-    grammar = Grammar(["stationery"])
-    bias = Wordings(grammar.graph, whisper.tokens).bias()
+def test_a_held_search_writes_only_wordings_of_the_given_meaning(whisper, speech):
+    grammar, meant = Grammar(["stationery", "station"]), Heard("go", "stationery")
+    bias = Wordings(grammar.graph, whisper.tokens).bias({meant})
     texts = [whisper.tokens.text(row) for row in likeliest(whisper.listen(speech, "go to the office"), 4, 6, bias)]
-    assert texts
-    assert NOTHING not in map(grammar.understand, texts)
+    assert set(map(grammar.understand, texts)) == {meant}
+
+
+def test_nonsense_is_less_likely_than_english(whisper):
+    sense, nonsense = (whisper.unheard(whisper.tokens.of(text)) for text in ("pass the salt", "salt pass the"))
+    assert sense > nonsense + 2
 
 
 def test_damaged_files_are_named_and_not_taken_for_a_model(tmp_path, monkeypatch):
