@@ -75,7 +75,8 @@ class VoxelMap:
         now: Moment,
     ) -> None:
         self._table[:], self._layers[:], self._masks[:] = 0, 0, 0
-        points = Points(*(np.zeros(view.depth_m.shape, kind) for kind in (np.bool_, np.int32, np.float64)))
+        shape = view.depth_m.shape
+        points = Points(np.zeros(shape, np.bool_), np.zeros(shape, np.int32), np.zeros(shape))
         heights_m = (LOWEST_M if floor_found else LOWEST_WITHOUT_FLOOR_M, self._top_m)
         # In a crowded map the furthest voxels give way, so that there is always room for something new and near.
         self._reach_m = (

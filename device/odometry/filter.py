@@ -77,7 +77,7 @@ class Filter:
         self.loosen(part, np.square(sigma))
 
     def loosen(self, part: slice | int, variance: ArrayLike) -> None:
-        self.covariance.reshape(-1, copy=False)[:: SIZE + 1][part] += variance
+        self.covariance.reshape(-1, copy=False)[:: SIZE + 1][part] += np.asarray(variance)
 
     def ahead(self, t_ns: int, samples: Samples) -> tuple[Array, Array]:
         """The state and rotation at a later time, with the filter left where it is."""

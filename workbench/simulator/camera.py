@@ -100,8 +100,8 @@ def _spoilt_by_gloss(
     metres = np.empty(surfaces.shape[:2], np.float32)
     (ix, iy, iz, i0), (jx, jy, jz, j0) = to_cells[0], to_cells[1]
     slide = np.float32(0.7)  # highlights slide over the floor as the camera moves
-    for row in range(metres.shape[0]):
-        for column in range(metres.shape[1]):
+    for row in range(surfaces.shape[0]):
+        for column in range(surfaces.shape[1]):
             metres[row, column] = depth_m = surfaces[row, column, 0]
             if surfaces[row, column, 1] < 0:
                 x, y = rays[row, column, 0], rays[row, column, 1]
