@@ -1,6 +1,6 @@
 """The engine as replay runs it, with a note of what each stage took and of when the camera gave a fix.
 
-The slow stages work in threads of their own meanwhile. Their answers are fetched when they are due, so the cues are the same.
+Each slow stage works in its own thread meanwhile. Its answer is fetched when it is due, so the cues are the same.
 """
 
 import time
