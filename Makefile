@@ -24,7 +24,8 @@ setup: .venv/installed ## install everything into .venv
 	$(PIP) --python .venv --editable '.[workbench,mapping,dev]'
 	$(BIN)/python -m compileall -q calibration device firmware_bridge models_tflite workbench
 	$(BIN)/python -c 'from device.output.voice import fetch_voice; fetch_voice()'
-	$(BIN)/python -c 'from device.voice.whisper_files import fetch_whisper; fetch_whisper()'
+	$(BIN)/python -c 'from device.voice.whisper_files import fetch_whisper; fetch_whisper()' || \
+		echo 'PocketSphinx will hear alone, and less well. To try for Whisper again: make -B setup'
 	touch $@
 
 demo: setup ## guide a simulated walker; keeps the log, sound and report in out/demo

@@ -44,8 +44,8 @@ def _seams(depth_m: NDArray[np.float32], heights_m: NDArray[np.float32]) -> NDAr
     above[:, np.arange(len(around)) != SEAM_PIXELS] = 0
     not_sunken_m = np.where((depth_m > 0) & (heights_m > -CLEAR_M), depth_m, np.float32(np.inf))
     # The foot of a wall is no higher than the floor's noise, so it is known by what is just above it.
-    standing = ((depth_m > 0) & (heights_m > CLEAR_M)).view(np.uint8)
-    standing = cv2.dilate(standing, np.ones((FOOT_PIXELS, 1), np.uint8), anchor=(0, FOOT_PIXELS - 1))
+    raised = ((depth_m > 0) & (heights_m > CLEAR_M)).view(np.uint8)
+    standing = cv2.dilate(raised, np.ones((FOOT_PIXELS, 1), np.uint8), anchor=(0, FOOT_PIXELS - 1))
     nearest_m = np.minimum(
         cv2.erode(np.where(standing, not_sunken_m, np.float32(np.inf)), around), cv2.erode(not_sunken_m, above)
     )
