@@ -1,9 +1,11 @@
 """What the detector knows, and what it says of each."""
 
+import cmath
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -59,8 +61,19 @@ class Object:
         reach_m = math.hypot(self.width_m, self.depth_m) + math.hypot(other.width_m, other.depth_m)
         if math.hypot(self.x_m - other.x_m, self.y_m - other.y_m) > reach_m / 2:
             return 0.0
-        mine, theirs = ((one.corners - self.position).astype(np.float32) for one in (self, other))
-        return max(0.0, cv2.intersectConvexConvex(mine, theirs)[0])
+        # OpenCV's intersection gives nothing for some outlines whose edges coincide, so theirs is clipped here.
+        outline = (((other.corners - self.position) @ (1, 1j)) * cmath.exp(-1j * self.facing_rad)).tolist()
+        for length_m in (self.depth_m, self.width_m) * 2:
+            outline = [corner * 1j for corner in _clipped(outline, length_m / 2)]
+        return abs(sum((a.conjugate() * b).imag for a, b in pairwise(outline + outline[:1]))) / 2
+
+
+def _clipped(outline: list[complex], most_x: float) -> Iterator[complex]:
+    for start, end in pairwise(outline + outline[:1]):
+        if start.real <= most_x:
+            yield start
+        if (start.real <= most_x) != (end.real <= most_x):
+            yield start + (end - start) * (most_x - start.real) / (end.real - start.real)
 
 
 def moved(found: Object, a_from_b: Transform) -> Object:

@@ -21,6 +21,7 @@ OUTPUTS = 24  # a multiple of eight multiplies faster
 
 LEAST_BELIEF, LEAST_SCORE = 0.2, 0.05
 FRONT_AGREED = 0.6
+TAKEN_FROM = 0.3  # it is worse to be led to a lap than past a free chair
 MOST_SHARED = 0.3  # of the smaller footprint, between two of a kind
 MOST_ALIKE = 0.5  # of both footprints, between two kinds
 
@@ -42,7 +43,7 @@ def elected(voters_m: Array, votes: NDArray[np.floating]) -> list[Object]:
     beliefs /= beliefs.sum(axis=1, keepdims=True)
     voting = 1 - beliefs[:, NOTHING] > LEAST_BELIEF
     votes, beliefs = votes[voting].astype(float), beliefs[voting]
-    votes[:, CENTRE] += voters_m[voting, :2]
+    votes[:, CENTRE] += voters_m[voting]
     votes[:, [TAKEN, QUALITY]] = (1 + np.tanh(votes[:, [TAKEN, QUALITY]] / 2)) / 2
     strengths = beliefs[:, :NOTHING].max(axis=1) * votes[:, QUALITY]
     left, found = np.ones(len(votes), bool), []
@@ -61,7 +62,7 @@ def elected(voters_m: Array, votes: NDArray[np.floating]) -> list[Object]:
         mean, belief = (weights @ values[members] / weights.sum() for values in (votes, beliefs))
         kind = belief[:NOTHING].argmax()
         support = beliefs[members, kind].sum() / math.exp(mean[SIZE] + mean[HEIGHT])  # for each square metre of it
-        found.append(_box(KINDS[kind], mean, belief[kind] * math.sqrt(mean[QUALITY]) * support / (support + 4)))
+        found.append(_box(KINDS[kind], mean, belief[kind] * math.sqrt(mean[QUALITY]) * support / (support + 8)))
     return distinct(found)
 
 
@@ -93,7 +94,7 @@ def _box(kind: str, vote: Array, score: float) -> Object:
         height_m=math.exp(vote[HEIGHT]),
         facing_rad=wrap_angle(facing_rad),
         seat_m=float(vote[SEAT]) if seat else 0.0,
-        taken=bool(seat and vote[TAKEN] > 0.5),
+        taken=bool(seat and vote[TAKEN] > TAKEN_FROM),
         front_known=abs(front) > FRONT_AGREED,
         score=float(score),
     )

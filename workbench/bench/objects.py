@@ -26,8 +26,8 @@ def measure(data: Path) -> list[Measurement]:
         rows += _scores(results, f"{ROOMS} rooms of unseen designs, each in {views} simulated view{'s' * (views > 1)}")
     for job, least_score in (("real boxes not listed", LISTED), ("real boxes not surely found", SURE)):
         met = [one for scan in sorted((data / "scene/scans").glob("*.npz")) for one in fits(scan, least_score)]
-        source = "SUN RGB-D, real: " + ", ".join(f"{name} {fit:.2f}" for name, fit, _ in met)
-        rows.append(Measurement(job, source, f"of {len(met)}, at IoU 0.25", sum(fit < 0.25 for _, fit, _ in met)))
+        source = "SUN RGB-D, real: " + ", ".join(f"{name} {fit:.2f}" for name, fit in met)
+        rows.append(Measurement(job, source, f"of {len(met)}, at IoU 0.25", sum(not fit for _, fit in met)))
     return rows
 
 
