@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from firmware_bridge.camera import ColourImage, DepthImage
 
 SECOND_NS = 1_000_000_000
+TICK_NS = SECOND_NS // 20  # between two readings of `Tick`
 
 
 @dataclass(frozen=True, slots=True)

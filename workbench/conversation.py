@@ -20,18 +20,16 @@ from device.guide.guide import Guide
 from device.guide.lookout import Lookout
 from device.guide.route import towards
 from device.guide.wearer import CAMERA_AHEAD_M
-from device.guide.whereabouts import CAMERA_HEIGHT_M
 from device.health import Health
 from device.odometry.motion import Motion
 from device.rooms.plan import RoomPlan
 from device.settings import Settings
-from device.site.model import Place, Site, name_key
+from device.site.model import CAMERA_HEIGHT_M, Place, Site, name_key
 from device.voice.grammar import Grammar
 from firmware_bridge.camera import ColourImage, Intrinsics
 from firmware_bridge.errors import InputError
-from firmware_bridge.readings import SECOND_NS, ButtonChange, CameraFrame, Heard, Request
+from firmware_bridge.readings import SECOND_NS, TICK_NS, ButtonChange, CameraFrame, Heard, Request
 
-TICK_NS = SECOND_NS // 20
 FIRST_INSTRUCTION_TICKS = 300
 BUTTONS = {"stop": STOP, "menu": MENU, "talk": TALK}
 PRESSES_NS = {"tap": SECOND_NS // 10, "hold": 8 * SECOND_NS // 10}

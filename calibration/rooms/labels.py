@@ -5,7 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from pathlib import Path
 
-from calibration.site_build.places import CONTROLS
+from calibration.site_build.places import one_line
 from calibration.video.frames import clock_text
 from device.site.description import LONGEST_NAME
 from firmware_bridge.errors import InputError
@@ -39,7 +39,7 @@ def list_beside(video: Path) -> Path:
 def labels_of(video: Path) -> Labels:
     if list_beside(video).exists():
         return read_labels(list_beside(video))
-    name = _spoken(SECOND_TAKE.sub("", video.stem).replace("_", " "))
+    name = one_line(SECOND_TAKE.sub("", video.stem).replace("_", " "))
     if CAMERAS_NAME.match(name) or not 0 < len(name) <= LONGEST_NAME:
         listing = list_beside(video).name
         raise InputError(f"{video} is not named after a room; rename it, or list its rooms in {listing}: 0:00 kitchen")
@@ -50,7 +50,7 @@ def read_labels(path: Path) -> Labels:
     starts_ns: list[int] = []
     names = []
     for number, line in enumerate(_text(path).splitlines(), 1):
-        where, line = f"{path}, line {number}", _spoken(line)
+        where, line = f"{path}, line {number}", one_line(line)
         if not line or line.startswith("#"):
             continue
         found = LINE.fullmatch(line)
@@ -68,10 +68,6 @@ def read_labels(path: Path) -> Labels:
     if not names:
         raise InputError(f"{path} lists no rooms; give a line for each: 0:00 kitchen")
     return Labels(tuple(starts_ns), tuple(names))
-
-
-def _spoken(text: str) -> str:
-    return " ".join(CONTROLS.sub(" ", text).split())
 
 
 def _text(path: Path) -> str:

@@ -20,7 +20,7 @@ from calibration.site_build.plans import gather_plans
 from calibration.site_build.report import FILE_NAME, Report, read_report
 from calibration.site_build.sources import WITH_DEPTH, WITHOUT_DEPTH, Kind, Sources, kind_of, of_kind, read_pieces
 from calibration.site_build.standing import stand
-from calibration.site_build.work import Work, fingerprint, replace_file
+from calibration.site_build.work import Work, fingerprint
 from calibration.site_check.held_out import hold_out, save_held_out
 from calibration.visual.build import build_visual_map
 from device.locate.visual_map import VisualMap, load_visual_map, save_visual_map
@@ -28,6 +28,7 @@ from device.site.description import ON_FLOORS, Description
 from device.site.store import check_destination, load_site, save_site
 from device.site.survey import open_survey
 from firmware_bridge.errors import InputError
+from firmware_bridge.files import replace_file
 
 LEAST_USED = 0.9  # of the frames
 NO_FLOOR = "No floor was seen; survey with the floor in view."

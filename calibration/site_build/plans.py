@@ -11,8 +11,8 @@ from calibration.imports import navip
 from calibration.imports.pins import FILE_NAME, Distance, Pinning, PlanEntry, read_pinning, write_pinning
 from calibration.imports.plan import GEOJSON_SUFFIXES, Plan, read_plan
 from calibration.site_build.sources import Kind, Sources, of_kind
-from calibration.site_build.work import replace_file
 from firmware_bridge.errors import InputError
+from firmware_bridge.files import replace_file
 
 
 @dataclass(frozen=True, slots=True)

@@ -19,12 +19,6 @@ def work_folder(site_folder: Path) -> Path:
     return site_folder.with_name(f"{site_folder.name}.work")
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    unfinished = path.with_name(f".{path.name}.unfinished")
-    unfinished.write_bytes(content)
-    unfinished.replace(path)
-
-
 def fingerprint(files: Iterable[Path]) -> list[tuple[str, int, int]]:
     return [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 

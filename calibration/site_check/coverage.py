@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from calibration.site_build.reach import Reach
-from calibration.site_check.finding import Finding, Spot, floor_under, visual_of, where
+from calibration.site_check.finding import Finding, Spot, floor_name_under, visual_of, where
 from device.geometry import Array
 from device.grid import Cell, Grid
 from device.guide.planner import COARSE, plan_route
@@ -37,7 +37,7 @@ def coverage_of(site: Site, floor: Floor) -> Grid:
     walkable = ndimage.minimum_filter(free, COARSE, origin=-(COARSE // 2))[::COARSE, ::COARSE]
     grid = Grid(floor.grid.origin_m, floor.grid.cell_m * COARSE, np.zeros(walkable.shape, np.uint8))
     poses = visual_of(site).keyframes.site_from_camera
-    poses = poses[np.array([floor_under(site, z_m) == floor.name for z_m in poses[:, 2, 3]], bool)]
+    poses = poses[np.array([floor_name_under(site, z_m) == floor.name for z_m in poses[:, 2, 3]], bool)]
     poses = poses[grid.sample(walkable, poses[:, :2, 3]) > 0]
     turned_rad = np.arctan2(poses[:, 1, 2], poses[:, 0, 2]) - np.arange(HEADINGS)[:, None] * math.tau / HEADINGS
     seen = np.array(

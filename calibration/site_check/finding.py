@@ -4,10 +4,9 @@ import math
 from dataclasses import dataclass
 
 from device.geometry import Array
-from device.guide.whereabouts import CAMERA_HEIGHT_M
 from device.locate.visual_map import VisualMap
 from device.site.description import Point
-from device.site.model import Site
+from device.site.model import Site, floor_under
 from firmware_bridge.errors import InputError
 
 NEAR_M = 8.0
@@ -34,13 +33,12 @@ def visual_of(site: Site) -> VisualMap:
     return site.visual
 
 
-def floor_under(site: Site, camera_z_m: float) -> str:
-    nearest = min(site.floors, key=lambda floor: abs(camera_z_m - CAMERA_HEIGHT_M - floor.height_m), default=None)
-    return nearest.name if nearest else ""
+def floor_name_under(site: Site, camera_z_m: float) -> str:
+    return floor_under(site.floors, camera_z_m).name if site.floors else ""
 
 
 def spot_under(site: Site, camera: Array) -> Spot:
-    return Spot(floor_under(site, camera[2]), (round(float(camera[0]), 1), round(float(camera[1]), 1)))
+    return Spot(floor_name_under(site, camera[2]), (round(float(camera[0]), 1), round(float(camera[1]), 1)))
 
 
 def where(site: Site, spot: Spot) -> str:

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from device.cues.answers import ANSWERS
 from device.cues.cue import Cue, Priority, Row
+from device.cues.surveying import SURVEYING
 from device.cues.vibration import PATTERNS
 from device.cues.words import WORDS, named
 from device.settings import USUAL_WORDS_PER_MINUTE
-from device.surveying.cues import SURVEYING
 from firmware_bridge.readings import SECOND_NS
 
 DROP, HEAD, COLLISION, FAULT, TURN, VEER, REASSURANCE, PLACE = Priority

@@ -66,3 +66,4 @@ PATTERNS: dict[str, Pattern] = {
     **_WARNINGS,
     **{f"stop, {name}": _then(_STOP, pattern) for name, pattern in _WARNINGS.items()},
 }
+PATTERN_NAMES = {pattern: name for name, pattern in PATTERNS.items()}

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from device.daemon.config import STANDARD_STATE, Config, Recording, State
+from device.threads import ONE_THREAD
 from firmware_bridge.errors import InputError
 from firmware_bridge.hardware import Hardware
 
@@ -31,8 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.DEBUG if options.verbose else logging.INFO)
-    # Before NumPy loads: its threads would not survive a fork, and replay relies on sums in one order.
-    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
+    os.environ.update(ONE_THREAD)
     from device.daemon.drivers import Drivers
 
     return serve(State(options.state), Drivers)

@@ -17,9 +17,18 @@ from device.engine import Engine
 from device.locate.messages import FixRequest, FixResult
 from device.people.messages import PeopleRequest, PeopleSeen
 from device.surveying.surveyor import Surveyor
-from firmware_bridge.readings import SECOND_NS, CameraFrame, FixArrived, GoTo, Reading, SwitchedOn, Tick, Trouble
+from firmware_bridge.readings import (
+    SECOND_NS,
+    TICK_NS,
+    CameraFrame,
+    FixArrived,
+    GoTo,
+    Reading,
+    SwitchedOn,
+    Tick,
+    Trouble,
+)
 
-TICK_NS = SECOND_NS // 20
 STALE_FRAME_NS = 3 * SECOND_NS // 10  # of waiting in the mailbox
 AWAITED = (Job.SOUND, Job.VIBRATION, Job.CAMERA, Job.POD, Job.BUTTONS, Job.BATTERY)
 AWAITED_NS = 10 * SECOND_NS

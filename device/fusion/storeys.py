@@ -7,10 +7,9 @@ import numpy as np
 
 from device.fusion.placing import Placing
 from device.odometry.motion import Motion, Ride
-from device.site.model import Floor, Landing
+from device.site.model import CAMERA_HEIGHT_M, Floor, Landing
 from firmware_bridge.readings import SECOND_NS
 
-CAMERA_HEIGHT_M = 1.4
 CAR_MIDDLE_M, CAR_RADIUS_M = 1.1, 1.0  # beyond the door
 # The shortest rides that could go unfelt: a platform lift's, and any lift's when there is no body IMU.
 GENTLE_RIDE_NS, UNFELT_RIDE_NS = 20 * SECOND_NS, 3 * SECOND_NS

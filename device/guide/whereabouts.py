@@ -1,7 +1,6 @@
 """Where the wearer is on the site's plans, for as long as that is sure."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,17 +11,12 @@ from device.guide.terrain import Terrain
 from device.guide.traces import Traces
 from device.guide.wearer import Wearer, wearer_in
 from device.odometry.motion import Motion, Ride
-from device.site.model import Floor, Site
+from device.site.model import CAMERA_HEIGHT_M, Floor, Site, floor_under
 
-CAMERA_HEIGHT_M = 1.4
 CARRIED_M = 2.0
 AROUND_M = np.mgrid[-0.2:0.2:9j, -0.2:0.2:9j].reshape(2, -1).T
 SOLID = (Cell.OBSTACLE, Cell.GLASS, Cell.STAIRS_UP)
 ON_THE_FLOOR_M = 0.7  # wearers and mounts differ; any further, and they are on the stairs
-
-
-def floor_under(floors: Sequence[Floor], camera_z_m: float) -> Floor:
-    return min(floors, key=lambda floor: abs(floor.height_m + CAMERA_HEIGHT_M - camera_z_m))
 
 
 class Whereabouts:

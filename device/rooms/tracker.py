@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from device.geometry import Array
-from device.guide.whereabouts import Whereabouts, floor_under
+from device.guide.whereabouts import Whereabouts
 from device.locate.messages import FixResult, Guess
 from device.rooms.plan import RoomPlan
 from device.rooms.smoothing import RoomFilter
-from device.site.model import Site
+from device.site.model import Site, floor_under
 from firmware_bridge.readings import SECOND_NS
 
 FRESH_NS = 4 * SECOND_NS  # a wearer can leave a room in this time

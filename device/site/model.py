@@ -1,6 +1,7 @@
 """A mapped building. Its frame has z up, in metres."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -12,6 +13,8 @@ from device.grid import Grid
 from device.locate.visual_map import VisualMap
 from device.objects.kinds import Object
 from device.rooms.head import RoomHead
+
+CAMERA_HEIGHT_M = 1.4  # usually, above the floor
 
 
 def name_key(name: str) -> str:
@@ -25,6 +28,10 @@ class Floor:
     height_m: float
     grid: Grid
     objects: tuple[Object, ...] = ()  # those that the survey was sure of
+
+
+def floor_under(floors: Sequence[Floor], camera_z_m: float) -> Floor:
+    return min(floors, key=lambda floor: abs(floor.height_m + CAMERA_HEIGHT_M - camera_z_m))
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,10 +15,10 @@ from device.describe.mapped import landmarks
 from device.describe.thing import offset_of
 from device.fusion.belief import Belief
 from device.geometry import BODY_FROM_OPTICAL, rigid
-from device.guide.whereabouts import CAMERA_HEIGHT_M, Whereabouts
+from device.guide.whereabouts import Whereabouts
 from device.odometry.motion import Motion
 from device.signs.reader import SignReader
-from device.site.model import Floor, Place, Site
+from device.site.model import CAMERA_HEIGHT_M, Floor, Place, Site
 from firmware_bridge.camera import ColourImage, Intrinsics
 from firmware_bridge.readings import CameraFrame
 from workbench.bench.measurement import Measurement

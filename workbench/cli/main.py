@@ -12,6 +12,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from device.threads import ONE_THREAD
 from firmware_bridge.errors import InputError
 
 COMMANDS = (
@@ -49,8 +50,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     # One thread is faster on matrices this small, and sums in one order, which replay relies on.
-    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ[variable] = "1"
+    os.environ.update(ONE_THREAD)
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports to its maker
     # The collector would otherwise walk every object of SciPy and numba as they load, and again at the exit.
     gc.set_threshold(50_000)

@@ -16,6 +16,7 @@ from device.daemon.config import Config, Recording, State
 from device.daemon.mailbox import Mailbox
 from device.output.voice import fetch_voice
 from device.settings import Settings
+from device.threads import ONE_THREAD
 from firmware_bridge.driver import Driver
 from firmware_bridge.hardware import Hardware
 from workbench.daemon_rig.memory import children_of
@@ -49,12 +50,11 @@ class BenchTop(Driver):
         self._kill()
         descriptors = [descriptor for wire in self.wires.values() for descriptor in wire.descriptors]
         command = [*under, sys.executable, "-m", "workbench.daemon_rig.device", *map(str, (self.folder, *descriptors))]
-        threads = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
         self.started_ns = time.monotonic_ns()
         with (self.folder / "journal").open("ab") as journal:
             self.daemon = subprocess.Popen(
                 command,
-                env={**os.environ, **threads, **self.headset.environment, **environment},
+                env={**os.environ, **ONE_THREAD, **self.headset.environment, **environment},
                 pass_fds=descriptors,
                 stderr=journal,
                 process_group=0,

@@ -13,11 +13,11 @@ from device.dialogue.menu import entries_of
 from device.output.voice import Voice
 from device.site.model import Site
 from firmware_bridge.audio import MICROPHONE_RATE_HZ, resample
-from firmware_bridge.readings import SECOND_NS, BodyImu, ButtonChange, CameraFrame, FootImu, ImuSamples
+from firmware_bridge.readings import SECOND_NS, TICK_NS, BodyImu, ButtonChange, CameraFrame, FootImu, ImuSamples
 from workbench.daemon_rig.bench_top import BenchTop
 from workbench.daemon_rig.wiring import PROBE, Told
 from workbench.simulator.building import Building
-from workbench.simulator.walk import TICK_NS, Conditions, Walk
+from workbench.simulator.walk import Conditions, Walk
 
 I2C_AHEAD_NS = TICK_NS + TICK_NS // 2  # the chip's model must know what it will feel before the driver asks
 PATIENCE_S = 20.0

@@ -11,7 +11,7 @@ from PIL import Image
 
 from calibration.site_build.places import LONGEST_DETAIL, one_line
 from calibration.site_build.report import FrameReport, read_report
-from calibration.site_check.finding import floor_under
+from calibration.site_check.finding import floor_name_under
 from device.grid import Cell
 from device.site.description import Point
 from device.site.model import Floor, Site
@@ -29,7 +29,7 @@ def frame_showing(site: Site, folder: Path, floor: Floor, point: Point) -> Frame
     report, found = read_report(folder), []
     for frame in (frame for piece in (report.pieces if report else ()) if piece.placed for frame in piece.frames):
         offset = complex(*point) - complex(*frame.position[:2])
-        if abs(offset) > FARTHEST_M or floor_under(site, frame.position[2]) != floor.name:
+        if abs(offset) > FARTHEST_M or floor_name_under(site, frame.position[2]) != floor.name:
             continue
         is_facing = abs(np.angle(offset * complex(*frame.forward[:2]).conjugate())) < IN_VIEW_RAD
         between = floor.grid.sample(floor.grid.cells, np.linspace(frame.position[:2], point, 120))

@@ -16,18 +16,16 @@ from device.guide.floors import Flight
 from device.guide.guide import Guide
 from device.guide.route import towards
 from device.guide.wearer import CAMERA_AHEAD_M
-from device.guide.whereabouts import CAMERA_HEIGHT_M
 from device.odometry.motion import Motion
 from device.settings import Settings
 from device.site.description import Point
-from device.site.model import Place, Site
+from device.site.model import CAMERA_HEIGHT_M, Place, Site
 from firmware_bridge.errors import InputError
-from firmware_bridge.readings import SECOND_NS
+from firmware_bridge.readings import SECOND_NS, TICK_NS
 from workbench.report.transcript import vibration_name
 from workbench.simulator.listener import Listener
 from workbench.simulator.walker import Traits, Walker
 
-TICK_NS = SECOND_NS // 20
 LONGEST_NS, STUCK_NS, CROSSING_NS = 1800 * SECOND_NS, 40 * SECOND_NS, 8 * SECOND_NS
 INSIDE_LIFT_M = 0.8
 GIVING_UP = ("no_route", "only_stairs", "blocked", "hemmed_in")

@@ -25,6 +25,7 @@ from device.hazards.detector import HazardDetector
 from device.locate.backbone import Backbone
 from device.output.voice import Voice, fetch_voice
 from device.settings import Settings
+from device.threads import ONE_THREAD
 
 SOURCE = Path(__file__).resolve().parents[2]
 DEBIAN, PYTHON = "bookworm", "3.11"  # as in Raspberry Pi OS
@@ -49,7 +50,7 @@ def emulate(root: Path) -> int:
         "PYTHONDONTWRITEBYTECODE": "1",
         "NUMBA_CACHE_DIR": str(kernels),
         "HANDRAIL_VOICE": str(fetch_voice()),
-        **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"),
+        **ONE_THREAD,
     }
     qemu = ("qemu-aarch64-static", "-cpu", "cortex-a72", "-L", root, root / f"usr/bin/python{PYTHON}")
     command = [*map(str, qemu), "-m", "workbench.install.aarch64"]

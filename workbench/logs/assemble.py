@@ -11,9 +11,8 @@ from calibration.sequence import Shot
 from device.geometry import Transform
 from device.log.topics import Item, LoggedPose
 from firmware_bridge.errors import InputError
-from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, FootImu, GoTo, Tick
+from firmware_bridge.readings import SECOND_NS, TICK_NS, BodyImu, CameraFrame, FootImu, GoTo, Tick
 
-TICK_NS = 50_000_000
 POD_BATCH_NS = 20_000_000
 LONGEST_GAP_S = 600
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from device.guide.whereabouts import floor_under
 from device.rooms.plan import RoomPlan
-from device.site.model import Site
+from device.site.model import Site, floor_under
 from workbench.report.record import EstimatedPoint, WalkRecord
 
 STEP_NS = 500_000_000

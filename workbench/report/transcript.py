@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 
 from device.cues.cue import Cue
-from device.cues.vibration import PATTERNS
-
-_PATTERN_NAMES = {pattern: name for name, pattern in PATTERNS.items()}
+from device.cues.vibration import PATTERN_NAMES
 
 
 def transcript(cues: Iterable[Cue], start_ns: int = 0) -> str:
@@ -21,7 +19,7 @@ def transcript(cues: Iterable[Cue], start_ns: int = 0) -> str:
 
 def vibration_name(cue: Cue) -> str:
     """An old log may hold a pattern that has since been changed; its motors then stand for it."""
-    return _PATTERN_NAMES.get(cue.vibration, ", ".join(pulse.motor for pulse in cue.vibration))
+    return PATTERN_NAMES.get(cue.vibration, ", ".join(pulse.motor for pulse in cue.vibration))
 
 
 def clock(elapsed_ns: int) -> str:

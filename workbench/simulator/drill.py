@@ -12,7 +12,7 @@ from device.odometry.motion import Motion
 from device.odometry.odometry import Odometry
 from device.settings import Mount, Settings
 from device.track.tracker import FootTracker
-from firmware_bridge.readings import SECOND_NS, BodyImu, CameraFrame, FootImu, Reading, Tick
+from firmware_bridge.readings import SECOND_NS, TICK_NS, BodyImu, CameraFrame, FootImu, Reading, Tick
 from workbench.simulator.body import Body
 from workbench.simulator.building import make_building
 from workbench.simulator.camera import Camera
@@ -20,7 +20,6 @@ from workbench.simulator.imu import Imus
 from workbench.simulator.renderer import Renderer
 from workbench.simulator.shapes import Box, Material, Rect
 
-TICK_NS = SECOND_NS // 20
 CORRIDOR = Rect(-20, 50, -1.1, 1.1)
 # Seconds, velocity in the body's axes (ahead + i left, in m/s) and turn in rad/s.
 LEGS: tuple[tuple[float, complex, float], ...] = (

@@ -9,7 +9,7 @@ import numpy as np
 
 from device.cues.cue import Cue
 from device.cues.table import speaking_ns
-from device.cues.vibration import PATTERNS, length_ms
+from device.cues.vibration import PATTERN_NAMES, length_ms
 from device.output.speech_queue import Played, SpeechQueue
 from firmware_bridge.readings import SECOND_NS
 from workbench.simulator.passage import Passage
@@ -19,7 +19,6 @@ TAUGHT_TAP_DEGREES = {"1": 6, "2": 14, "3": 28}
 TURN_DEGREES = {"Turn slightly": 45, "Turn sharp": 135, "Turn around": 180}
 MISSED_TAP_SHARE, MISSED_BUZZ_SHARE = 0.05, 0.02
 FIRST_WORD_NS = 4 * SECOND_NS // 10
-PATTERN_NAMES = {pattern: name for name, pattern in PATTERNS.items()}
 
 
 class Listener:

@@ -17,7 +17,7 @@ from device.geometry import Array, invert
 from device.runner import InlineRunner
 from device.settings import Mount, Settings
 from device.site.model import Site
-from firmware_bridge.readings import SECOND_NS, FootImu, Tick
+from firmware_bridge.readings import SECOND_NS, TICK_NS, FootImu, Tick
 from workbench.simulator import furniture
 from workbench.simulator.body import Body
 from workbench.simulator.building import AGAINST_WALLS, Building, Lamp, make_building
@@ -27,7 +27,7 @@ from workbench.simulator.rig import Rig
 from workbench.simulator.shapes import Box, Material, Rect, Thing
 from workbench.simulator.survey import GLANCES_RAD, STEP_M, held, write_sequence
 
-TICK_NS, TICK_S = SECOND_NS // 20, 0.05
+TICK_S = TICK_NS / SECOND_NS
 MID_STANCE_S, LONGEST_STRIDE_S = 0.25, 1.3  # a footprint is timed at the end of its stance
 BODY_LAG_S, SMOOTHING_S = 0.15, 0.35
 MARGIN_M, CLEARANCE_M, FURNITURE_SPACING_M, LAMP_SPACING_M = 3.5, 1.0, 3.0, 4.0

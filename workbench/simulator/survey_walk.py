@@ -19,7 +19,7 @@ from device.log.header import LogHeader
 from device.log.writer import LogWriter
 from device.site.model import Site
 from device.surveying.messages import Named
-from firmware_bridge.readings import SECOND_NS, CameraFrame, Tick
+from firmware_bridge.readings import SECOND_NS, TICK_NS, CameraFrame, Tick
 from workbench.simulator.body import Body
 from workbench.simulator.building import Building
 from workbench.simulator.camera import Camera
@@ -30,7 +30,6 @@ from workbench.simulator.rig import DROPPED_FRAME_SHARE, SHUTTER_GAP_NS
 from workbench.simulator.survey_walk_route import Spot, stances, ways_of
 from workbench.simulator.textures import Picture
 
-TICK_NS = SECOND_NS // 20
 TICKS_TO_A_BATCH = 4
 TICKS_TO_A_FRAME = 8  # a quarter of a device's depth images, which saves rendering and leaves odometry less to go by
 STAMP_SIGMA_NS = 1_000_000

@@ -13,7 +13,7 @@ from device.geometry import about_z, invert, rigid
 from device.runner import InlineRunner
 from device.settings import Mount, Settings
 from device.site.model import Site
-from firmware_bridge.readings import SECOND_NS, GoTo, Reading, Tick
+from firmware_bridge.readings import SECOND_NS, TICK_NS, GoTo, Reading, Tick
 from workbench.simulator.body import Body
 from workbench.simulator.building import Building
 from workbench.simulator.camera import Camera
@@ -32,7 +32,6 @@ from workbench.simulator.shortest import shortest_walk_m
 from workbench.simulator.textures import Picture
 from workbench.simulator.walker import Traits, Walker
 
-TICK_NS = SECOND_NS // 20
 ASKS_AT_NS = SECOND_NS
 SHORTEST_WALK_M = 12.0
 FAULT_LASTS_NS = 15 * SECOND_NS
