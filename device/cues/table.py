@@ -127,7 +127,7 @@ TABLE: dict[str, Row] = {
     "beside": Row(TURN, "It is {lies}.", "", 10),
     "about": Row(REASSURANCE, "{words}", "", 20),
     "bear": Row(VEER, "", "bear {side} {taps}", 0.4),
-    "turn_ahead": Row(REASSURANCE, "Turn {direction} in {distance}.", "", 1.0),
+    "turn_ahead": Row(REASSURANCE, "In {distance}, {direction}.", "", 1.0),
     "turns_ahead": Row(REASSURANCE, "In {distance}, {side} then {then}.", "", 1.0),
     "door_ahead": Row(REASSURANCE, "Door {side} in {distance}.", "", 1.0),
     "person_doing": Row(REASSURANCE, "{words}", "", 3),
