@@ -65,7 +65,7 @@ class Company:
     def take(self, seen: PeopleSeen) -> None:
         if seen.t_ns == self._asked_ns:
             self._seen, self._asked_ns = seen, None
-            self._believed = [one for one in seen.people if one.is_believed(self.floor_m)]
+            self._believed = [one.above(self.floor_m) for one in seen.people if one.is_believed(self.floor_m)]
             if self.around(seen.t_ns):
                 self._met_ns = seen.t_ns
 

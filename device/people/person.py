@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -19,7 +19,7 @@ REMEMBERED_NS = 22 * SECOND_NS // 10
 FEWEST_SIGHTINGS = 4  # that show an action
 SURE = 0.65
 ORDINARY = ("standing", "walking", "sitting")  # these need less proof
-SITTING_DROP_M = 0.15
+SITTING_DROP_M, FALLEN_M = 0.15, 0.35
 MOST_SURPRISE = 16.0
 
 
@@ -56,6 +56,11 @@ class Person:
             return True
         is_aloft = all(sighting.is_aloft(floor_m) for sighting in self.sightings)
         return not is_aloft and (len(self.times_ns) > 2 or self.action is not None)
+
+    def above(self, floor_m: float) -> "Person":
+        """Without a fall that has left their hips as high as a seat."""
+        is_down = self.sightings[-1].position[2] - floor_m < FALLEN_M
+        return replace(self, action=None) if self.action == "falling" and not is_down else self
 
     def at(self, t_ns: int) -> Course:
         return self.course.after((t_ns - self.seen_ns) / SECOND_NS)

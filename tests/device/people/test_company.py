@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -53,6 +55,15 @@ def test_a_wave_is_told_once():
         "Someone at 11 o'clock, 3 metres, is waving."
     ]
     assert company.news(wearer(2.6), Settings()) == []
+
+
+@pytest.mark.parametrize(("posture", "is_told"), [(postures.fall, True), (postures.sit, False)])
+def test_a_fall_is_told_only_if_it_ends_on_the_floor(posture, is_told):
+    company = company_with(3 + 0j, gesture=lambda pose, _, share, rng: posture(pose, share, rng))
+    request = company.request(frame(2.5), CAMERA)[0]
+    person = replace(request.before.people[0], action="falling", action_ns=request.frame.t_ns)
+    company.take(PeopleSeen(request.frame.t_ns, (person,), searches=1))
+    assert bool(company.news(wearer(2.6), Settings())) == is_told
 
 
 def test_a_wave_to_someone_else_is_told_only_when_asked():
