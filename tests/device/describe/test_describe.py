@@ -82,7 +82,9 @@ def walked_to(x_m, boxes):
     pixels = np.where(is_cabinet[..., None], np.uint8([30, 30, 200]), np.uint8(128))
     glimpse = Glimpse(CameraFrame(0, ColourImage(LENS, cv2.imencode(".png", pixels)[1].tobytes()), depth), pose)
     describer = Describer(guide.whereabouts, lookout)
-    return lambda ask, **settings: " ".join(getattr(describer, ask)((), Settings(**settings), View(motion, glimpse, False)))
+    return lambda ask, **settings: " ".join(
+        getattr(describer, ask)((), Settings(**settings), View(motion, glimpse, False))
+    )
 
 
 def test_what_the_camera_has_seen_is_told_without_a_site():
