@@ -106,7 +106,7 @@ class Finding:
         self._has_said = True
         cue = _invitation(wearer, live, kind)
         if cue.kind != kind and self._starts < MOST_STARTS:
-            self._step = _Step.HALTING
+            self._step, self._due_ns = _Step.HALTING, wearer.t_ns
         return self._pilot.say(cue)
 
     def _walk(self, wearer: Wearer, live: Grid | None) -> list[Cue]:
