@@ -168,6 +168,8 @@ class Journey:
             self._via.clear()  # the destination may have another way to it
             self._left_m = math.inf
             return self._plan(wearer)
+        if self.route is None and pilot.is_ready(wearer):
+            self.route = self._past_fringes(start)
         if self.route is None and self._doubts_sightings(wearer):
             return self._plan(wearer)
         if self.route is None:
@@ -193,6 +195,13 @@ class Journey:
         if mapped and (route := way_to_vantage(self.terrain, start, mapped)):
             self.route = route
             self._beyond_m = max(mapped.corners(start)[-1].distance_m - route.corners(start)[-1].distance_m, ARRIVED_M)
+
+    def _past_fringes(self, start: Array) -> Route | None:
+        """A doorway that was seen while the position slipped seems narrower than it is."""
+        self.terrain.overlook_fringes(start)
+        if (route := plan_route(self.terrain, start, self._goal)) is None:
+            self.terrain.overlook_fringes(None)
+        return route
 
     def _has_waited(self, now_ns: int) -> bool:
         self._no_way_since_ns = self._no_way_since_ns or now_ns

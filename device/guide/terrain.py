@@ -15,7 +15,7 @@ ROOMY_M = 1.2  # more clearance than this makes no difference
 DROP_MARGIN_M = 0.1
 WATCHED_M = 4.5  # how far round the wearer the live map is read
 WELL_SEEN_M = 2.5  # within this it replaces older sightings, which a correction of position may have displaced
-FOOTPRINT_M = 0.3
+FOOTPRINT_M, FRINGE_M = 0.3, 0.2
 LARGEST_LOOSE_M, POCKET_M2 = 2.5, 6.0
 NEIGHBOURS = np.mgrid[-1:2, -1:2].reshape(2, -1).T
 UNKNOWN, FREE, DROP = Cell.UNKNOWN.value, Cell.FREE.value, Cell.DROP.value
@@ -30,6 +30,7 @@ class Terrain:
     def __init__(self, floor: Grid) -> None:
         self.floor = floor
         self._seen, self._mapped = np.zeros_like(floor.cells), floor.cells
+        self._fringes: NDArray[np.bool_] | None = None
         self.clearance_m = self._clearance(floor.cells)
         self._as_mapped: Terrain | None = None
         self._as_mapped, self.clearance_m = copy(self), self.clearance_m.copy()
@@ -40,7 +41,7 @@ class Terrain:
         return self._as_mapped or self
 
     def forget(self) -> None:
-        self._seen[:], self._mapped = Cell.UNKNOWN, self.floor.cells
+        self._seen[:], self._mapped, self._fringes = Cell.UNKNOWN, self.floor.cells, None
         self.clearance_m[:] = self.as_mapped.clearance_m
 
     def trust_only_what_is_in_sight(self, position: Array) -> None:
@@ -50,6 +51,16 @@ class Terrain:
         kept[window] = self._seen[window]
         self._seen = kept
         self._mapped = np.where(self.loose & (self._seen == Cell.FREE), np.uint8(Cell.FREE), self.floor.cells)
+        self.clearance_m[:] = self._clearance(self._merged(np.s_[:, :]))
+
+    def overlook_fringes(self, position: Array | None) -> None:
+        """Round this spot, or nowhere: what is seen close against a mapped obstacle is that one, smeared by drift."""
+        self._fringes = None
+        if position is not None:
+            window, reach = self._window(position, WATCHED_M), 2 * round(FRINGE_M / self.floor.cell_m) + 1
+            solid = (self._mapped[window] == Cell.OBSTACLE).view(np.uint8)
+            self._fringes = np.zeros(self._seen.shape, bool)
+            self._fringes[window] = cv2.dilate(solid, np.ones((reach, reach), np.uint8)) > 0
         self.clearance_m[:] = self._clearance(self._merged(np.s_[:, :]))
 
     def doubt(self, centre: Array, reach_m: float) -> None:
@@ -121,6 +132,8 @@ class Terrain:
 
     def _merged(self, window: tuple[slice, slice]) -> NDArray[np.uint8]:
         mapped, seen = self._mapped[window], self._seen[window]
+        if self._fringes is not None:
+            seen = seen * ~(self._fringes[window] & (seen == Cell.OBSTACLE.value))
         return np.maximum(mapped, seen * (mapped <= FREE))  # the classes are in this order: unknown, free, the rest
 
     def _clearance(self, cells: NDArray[np.uint8]) -> NDArray[np.float32]:

@@ -297,3 +297,21 @@ def test_a_drop_that_does_shut_the_way_is_not_approached_within_a_metre(site, se
     walk, edge_x = seeing_a_drop_across_the_corridor(site, seed, from_m=-np.inf)
     assert {"detour", "blocked"} & set(walk.run(60, until=["detour", "blocked"]))
     assert walk.walker.position.real < edge_x - 1.0
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_doorway_whose_jambs_were_smeared_by_drift_is_not_called_blocked(site, seed):
+    room = next(room for room in BUILDING.open_rooms if room.door_width_m < 1)
+    walk = Guided(BUILDING, site, complex(room.door_x + 3, room.door_y - room.inward), seed)
+    walk.ask("go_to", room.name)
+    observe = walk.guide.observe
+
+    def with_smear(view, motion):
+        x, y = np.moveaxis(view.centre(np.moveaxis(np.indices(view.cells.shape), 0, -1)), -1, 0)
+        is_smear = (np.abs(x - room.door_x) > room.door_width_m / 2 - 0.2) & (np.abs(x - room.door_x) < 0.7)
+        view.cells[is_smear & (np.abs(y - room.door_y) < WALL_M / 2)] = Cell.OBSTACLE
+        observe(view, motion)
+
+    walk.guide.observe = with_smear
+    assert arrives(walk, complex(*room.spot))
+    assert not walk.said("blocked") + walk.said("door_shut")
