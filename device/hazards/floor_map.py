@@ -25,7 +25,7 @@ SAME_LEVEL_M = 0.11
 OVERHEAD_M = 1.9  # this far above a surface there may be another, as where stairs double back
 CONFIRM_S, BLANK_S = 0.25, 0.35
 FIXED_EDGE_M, STANDING_DOUBT_S, POLISH_LASTS_M = 0.6, 0.85, 5.0
-GLINTING_SHARE = 0.02  # of the floor that was seen, and now gives readings from far below
+PATCHY_SHARE, PATCHY_WITHIN_M = 0.05, 3.0  # of the floor that was seen, and now gives nothing or a reflection
 
 CELL_RECORD = np.dtype(
     [
@@ -49,7 +49,7 @@ class FloorMap:
         self._records = np.zeros((CELLS, CELLS), CELL_RECORD)
         self._corner = np.zeros(2, np.int64)
         self._through = np.empty((CELLS * CELLS, 6))
-        self._reflecting_share, self._polished_until_m, self._glinting_until_m = 0.0, -1.0, -1.0
+        self._reflecting_share, self._polished_until_m, self._patchy_until_m = 0.0, -1.0, -1.0
         self.cells = np.zeros((CELLS, CELLS), np.uint8)  # UNKNOWN, FREE or DROP; a new array each frame
 
     @property
@@ -74,13 +74,13 @@ class FloorMap:
     def update(self, view: View, scan: Scan, ground: Ground, climbed_m: float, now: Moment, is_mapped: bool) -> None:
         """`is_mapped`: a site has no drop anywhere in sight."""
         corner = self.origin_m + CELL_M / 2 - view.position[:2]
-        floor, reflecting, listed = _look(self._records, corner, view, ground, now, self._through)
+        floor, reflecting, gaps, listed = _look(self._records, corner, view, ground, now, self._through)
         if floor + reflecting > 100:
             self._reflecting_share = max(
                 reflecting / (floor + reflecting), self._reflecting_share * math.exp(-now.step_s)
             )
-        if self._reflecting_share > GLINTING_SHARE:
-            self._glinting_until_m = now.walked_m + POLISH_LASTS_M
+        if floor > 100 and gaps + reflecting > PATCHY_SHARE * floor:
+            self._patchy_until_m = now.walked_m + POLISH_LASTS_M
         # The more of the floor that reflects, the longer a run of reflections chance can give one cell.
         confirm_s = CONFIRM_S + 2 * max(self._reflecting_share - 0.02, 0.0)
         through = self._through[:listed]
@@ -92,7 +92,7 @@ class FloorMap:
             self._polished_until_m = now.walked_m + POLISH_LASTS_M
         self.cells = np.zeros_like(self.cells)
         if _classify(self._records, climbed_m, now, self.cells) >= LEAST_CELLS:
-            shape_drops(self.cells, self.levels_m, is_mapped and now.walked_m < self._glinting_until_m)
+            shape_drops(self.cells, self.levels_m, is_mapped and now.walked_m < self._patchy_until_m)
         else:
             self.cells *= self.cells != DROP  # leaves UNKNOWN, which is 0
         self.cells *= self.cells != BLANK
@@ -125,9 +125,9 @@ def _sight_across(view: View, x: float, z: float) -> tuple[float, float]:
 @kernel
 def _look(
     records: NDArray, corner: Array, view: View, ground: Ground, now: Moment, through: Array
-) -> tuple[int, int, int]:
-    """Note floor and blanks, and list the rays that go through. Counts floor, floor gone through, and the list."""
-    floor, reflecting, listed, step_s = 0, 0, 0, min(now.step_s, FRAME_S)
+) -> tuple[int, int, int, int]:
+    """Note floor and blanks, and list rays that go through. Counts floor, floor gone through, gone blank, the list."""
+    floor, reflecting, gaps, listed, step_s = 0, 0, 0, 0, min(now.step_s, FRAME_S)
     for i in range(CELLS):
         x = corner[0] + i * CELL_M
         least_y, most_y = _sight_across(view, x, ground.heights[0])
@@ -143,6 +143,7 @@ def _look(
                 cell.floor_s = 0.0
             if depth_m == 0:
                 cell.blank_s += step_s
+                gaps += cell.floor_s > 0 and x * x + y * y < PATCHY_WITHIN_M**2
                 if cell.floor_s == 0 and cell.through_s == 0:
                     cell.seen_s, cell.seen_walked_m = now.time_s, now.walked_m
                 continue
@@ -167,7 +168,7 @@ def _look(
                 through[listed, 3], through[listed, 4] = depth_m / expected_m, ground.noise_per_m * depth_m * depth_m
                 through[listed, 5] = row * view.depth_m.shape[1] + column
                 listed += 1
-    return floor, reflecting, listed
+    return floor, reflecting, gaps, listed
 
 
 @kernel
