@@ -58,7 +58,9 @@ class Listener:
     def _react(self, now_ns: int, cue: Cue) -> None:
         pattern = PATTERN_NAMES[cue.vibration]
         if self._is_wandering and pattern.startswith("stop"):
-            self._decisions, self._is_wandering = [], pattern != "stop"
+            # A second stop does not put off the first.
+            self._decisions = [one for one in self._decisions[:1] if one[1] == self._walker.stop]
+            self._is_wandering = pattern != "stop"
             self._decide(now_ns, self._walker.stop)
             if self._is_wandering:
                 self._try_another_way(now_ns)
