@@ -20,7 +20,7 @@ from workbench.simulator.building import Building
 from workbench.simulator.walk import Conditions, Walk
 
 I2C_AHEAD_NS = TICK_NS + TICK_NS // 2  # the chip's model must know what it will feel before the driver asks
-PATIENCE_S = 20.0
+PATIENCE_S, OFFER_S = 20.0, 5.0
 MOST_OPTIONS = 20
 
 
@@ -113,7 +113,7 @@ class LiveWalk(Walk):
                     break
                 pressed_ns = self.press(MENU)
             else:
-                raise TimeoutError(f"the options never offered {label}")
+                raise TimeoutError(f"the options never offered {label}: {self.transcript}")
             pressed_ns = self.press(MENU, seconds=0.8)
         return pressed_ns
 
@@ -140,10 +140,13 @@ class LiveWalk(Walk):
         return [one.label for entry in entries for one in entry.entries or (entry,)]
 
     def _offer_since(self, since_ns: int) -> str:
-        def offers() -> list[str]:
-            return [told.cue.text for told in self.told if told.t_ns > since_ns and told.cue.kind.startswith("menu")]
+        """As the engine decides on it: on a busy machine its sound can be so late that the next press overtakes it."""
 
-        return offers()[-1] if self.until(offers, 3.0) else ""
+        def offers() -> list[str]:
+            recent = (told.cue for told in self.decided if told.t_ns > since_ns)
+            return [cue.text for cue in recent if cue.kind.startswith("menu")]
+
+        return offers()[-1] if self.until(offers, OFFER_S) else ""
 
     def _enters(self, offer: str, place: str, order: list[str]) -> bool:
         if group := re.fullmatch(r"From (.*), to (.*)\.", offer):
