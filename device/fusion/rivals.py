@@ -26,6 +26,7 @@ VAGUE_M = 1.0  # beyond which a guess would take a look-alike neighbour for its 
 PATIENCE = 4  # looks from one spot that may miss a place which fitted there
 WITHOUT_DEPTH_FIXES, WITHOUT_DEPTH_M = 4, 1.5
 ENOUGH_MARKS = 12.0  # a door and its sign, seen where the survey missed them, give a twin up to 8
+ENOUGH_ON_ONE_THING, ELSEWHERE_MARKS = 20.0, 2.0  # and up to 15 from close by, with nothing else in view
 AGAINST_A_RIDE = 5.0  # times that, to be believed at a height that a measured ride rules out
 VOUCHED_SCORE = 4.0
 
@@ -62,7 +63,10 @@ class Rival:
     @property
     def proof(self) -> float:
         """In multiples of what is enough."""
-        return sum(self.marks.values()) / ENOUGH_MARKS
+        marks = self.marks
+        total = sum(marks.values())
+        is_one_thing = total < ENOUGH_ON_ONE_THING and total - _most_on_one_thing(marks) < ELSEWHERE_MARKS
+        return total / (ENOUGH_ON_ONE_THING if is_one_thing else ENOUGH_MARKS)
 
     @property
     def confirmed(self) -> bool:
@@ -182,6 +186,15 @@ class Rivals:
             rival.score += worth * strength
         else:
             rival.score -= strength * (rival.contradictions - 1) / 2
+
+
+def _most_on_one_thing(marks: Marks) -> float:
+    """Within a column three cubes wide, which holds a door and its sign."""
+    sums = (
+        sum(weight for cube, weight in marks.items() if max(abs(cube[0] - x), abs(cube[1] - y)) <= 1)
+        for x, y, _ in marks
+    )
+    return max(sums, default=0.0)
 
 
 def _points(fix: Fix) -> float:

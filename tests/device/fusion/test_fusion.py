@@ -22,6 +22,8 @@ FRAME_NS = 300_000_000
 class Wearer:
     """Walks along odom's x. Each fix comes back one frame late."""
 
+    walls = (-2, 2)  # the cubes across the corridor that hold its marks
+
     def __init__(self, floors=(), landings=()):
         self.fusion, self.requests, self.beliefs, self._result = Fusion(floors, landings), [], [], None
         self.motion = Motion(0, rigid(BODY_FROM_OPTICAL, (0, 0, 1.4)), 0.0, 0.0, 0.0, 0.0)
@@ -45,7 +47,8 @@ class Wearer:
                 self.requests.append(request)
                 poses = [place @ now.odom_from_camera for place in fitting]
                 # Half of what a lone place shows is its own, and each metre shows something else.
-                seen = {(round(now.position[0]),): min(evidence[0] / 2, unique)} if len(poses) == 1 else {}
+                each = min(evidence[0] / 2, unique) / len(self.walls)
+                seen = {(round(now.position[0]), wall, 0): each for wall in self.walls} if len(poses) == 1 else {}
                 marks = seen if request.search else {}
                 fixes = [
                     Fix(pose, 0.03, 0.005, 60, verified, worth, marks)
@@ -103,6 +106,12 @@ def test_one_fix_is_never_sure_but_two_good_ones_are(wearer):
 def test_a_weak_match_needs_new_views_however_often_it_is_repeated(wearer):
     assert not ever_sure(wearer.go(60, HERE, evidence=[8]))
     assert sure_of(wearer.go(6, HERE, evidence=[8], speed=1)[-1], HERE)
+
+
+def test_one_door_that_fills_the_view_needs_more_marks_than_a_corridor(wearer):
+    wearer.walls = (2,)
+    assert not ever_sure(wearer.go(20, TWIN))
+    assert sure_of(wearer.go(3, TWIN, evidence=[44])[-1], TWIN)
 
 
 def test_a_strong_match_with_nothing_of_its_own_proves_nothing(wearer):
