@@ -36,10 +36,17 @@ class Lookout:
         self.company = Company()
         self._passing = Passing(guide, self.company)
         self._seen_ns = self._carries = 0
+        self._is_on_stairs, self._floor = False, guide.whereabouts.floor
 
     def see(self, t_ns: int, depth: DepthImage, odom_from_camera: Transform, now: Motion, is_blind: bool) -> list[Cue]:
         self._seen_ns = now.t_ns
-        if (here := self._guide.whereabouts).carries != self._carries:  # what it remembers is of another place
+        here, was_on_stairs, self._is_on_stairs = self._guide.whereabouts, self._is_on_stairs, self._guide.is_on_stairs
+        # Over a flight the floor's level can slip by a step, and the site has the stairs that are then forgotten.
+        has_climbed = (
+            was_on_stairs and not self._is_on_stairs and here.is_on_the_floor and here.floor is not self._floor
+        )
+        self._floor = self._floor if self._is_on_stairs else here.floor
+        if has_climbed or here.carries != self._carries:  # what it remembers is of another place
             self.detector, self._carries = HazardDetector(self._way), here.carries
             here.traces = Traces()
             here.forget_sightings()
