@@ -9,7 +9,7 @@ from device.cues.cue import Cue
 from device.geometry import Array, Transform, apply
 from device.grid import Grid
 from device.guide.guide import Guide
-from device.guide.mapped_hazards import is_far_from_steps, is_mapped_floor, with_mapped
+from device.guide.mapped_hazards import has_drop_in_sight, is_mapped_floor, rules_out_drops, with_mapped
 from device.guide.passing import Passing
 from device.guide.traces import Traces
 from device.guide.warnings import Situation, Warnings, way_round
@@ -40,18 +40,13 @@ class Lookout:
 
     def see(self, t_ns: int, depth: DepthImage, odom_from_camera: Transform, now: Motion, is_blind: bool) -> list[Cue]:
         self._seen_ns = now.t_ns
-        here, was_on_stairs, self._is_on_stairs = self._guide.whereabouts, self._is_on_stairs, self._guide.is_on_stairs
-        # Over a flight the floor's level can slip by a step, and the site has the stairs that are then forgotten.
-        has_climbed = (
-            was_on_stairs and not self._is_on_stairs and here.is_on_the_floor and here.floor is not self._floor
-        )
-        self._floor = self._floor if self._is_on_stairs else here.floor
-        if has_climbed or here.carries != self._carries:  # what it remembers is of another place
+        here = self._guide.whereabouts
+        if self._has_left_mapped_stairs() or here.carries != self._carries:  # what it remembers is of another place
             self.detector, self._carries = HazardDetector(self._way), here.carries
             here.traces = Traces()
             here.forget_sightings()
         wearer = here.on_plan(now)
-        is_mapped = bool(wearer and here.floor and is_far_from_steps(here.floor.grid, wearer.position))
+        is_mapped = bool(wearer and here.floor and rules_out_drops(here.floor.grid, wearer))
         self.detector.update(t_ns, depth, odom_from_camera, is_mapped)
         cues = self._warn(now)
         if not is_blind and not self._guide.is_on_stairs:
@@ -76,6 +71,16 @@ class Lookout:
             return seen
         turned_rad = wearer.heading_rad + heading_rad - motion.heading_rad
         return with_mapped(seen, here.floor.grid, wearer.position, turned_rad, self._way)
+
+    def _has_left_mapped_stairs(self) -> bool:
+        """Over a flight the floor's level can slip by a step. The flight may be forgotten only if the site has it."""
+        here, was_on_stairs, self._is_on_stairs = self._guide.whereabouts, self._is_on_stairs, self._guide.is_on_stairs
+        if self._is_on_stairs:
+            return False
+        left, self._floor = self._floor, here.floor
+        if not (was_on_stairs and here.floor and here.wearer and here.floor is not left):
+            return False
+        return here.is_on_the_floor and has_drop_in_sight(here.floor.grid, here.wearer.position)
 
     def _plan(self, t_ns: int, depth: DepthImage, odom_from_camera: Transform) -> Grid:
         """What routes are planned on. Warnings never go by it."""

@@ -38,6 +38,12 @@ def is_mapped_floor(floor: Grid, wearer: Wearer, reach_m: float) -> bool:
     return bool((way[np.cumsum(way == Cell.OBSTACLE) == 0] == Cell.FREE).all())
 
 
-def is_far_from_steps(floor: Grid, position: Array) -> bool:
+def has_drop_in_sight(floor: Grid, position: Array) -> bool:
     (top, left), (bottom, right) = (floor.index(position + side * IN_SIGHT_M).clip(0) for side in (-1, 1))
-    return not (floor.cells[top:bottom, left:right] == Cell.DROP.value).any()
+    return bool((floor.cells[top:bottom, left:right] == Cell.DROP.value).any())
+
+
+def rules_out_drops(floor: Grid, wearer: Wearer) -> bool:
+    """A plan with no drop anywhere, as from video, may never have been searched for them."""
+    is_level = not has_drop_in_sight(floor, wearer.position) and is_mapped_floor(floor, wearer, IN_SIGHT_M)
+    return is_level and bool((floor.cells == Cell.DROP.value).any())
